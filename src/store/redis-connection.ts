@@ -1,0 +1,128 @@
+import type { Redis } from 'ioredis';
+import { clearTimeout, setTimeout } from '../platform/clock.js';
+import { StoreError } from './errors.js';
+
+export type ScriptArgument = string | number | Buffer;
+
+export interface CommandOptions {
+  /** Nobody waits for the answer, so the process may end before it comes. */
+  background?: boolean;
+  /** The time for connecting and answering together. */
+  timeoutMs?: number;
+}
+
+export interface ScriptOptions extends CommandOptions {
+  /** Strings in the reply come as Buffers. */
+  binary?: boolean;
+}
+
+const DEFAULT_TIMEOUT_MS = 5000;
+const PASSING_REPLIES = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|READONLY)\b/;
+
+export function isRedisUrl(store: string): boolean {
+  return /^rediss?:\/\//i.test(store);
+}
+
+/**
+ * A connection that is made by the first command, and made again by the first command after a break. Nothing is queued
+ * or sent twice: a command that cannot be answered rejects with a `StoreError`, and may or may not have been applied.
+ * Only a command under way keeps the process alive.
+ */
+export class RedisConnection {
+  /** The URL without its credentials or query. */
+  readonly label: string;
+  readonly #url: string;
+  readonly #database: number;
+  readonly #scriptNames = new Map<string, string>();
+  #client: Redis | undefined;
+  #ready: Promise<Redis> | undefined;
+
+  constructor(url: string) {
+    const parsed = isRedisUrl(url) ? URL.parse(url) : null;
+    if (!parsed?.hostname || !/^\/?\d*$/.test(parsed.pathname) || parsed.hash || parsed.search.includes('@')) {
+      throw new StoreError(
+        'The store is not a Redis URL of the form redis://user:password@host:port/database. ' +
+          'Percent-encode any of / ? # @ % in the password.',
+      );
+    }
+    this.#database = Number(parsed.pathname.slice(1));
+    parsed.pathname = '';
+    this.#url = parsed.href;
+    this.label = `${parsed.protocol}//${parsed.hostname}:${parsed.port || 6379}/${this.#database}`;
+  }
+
+  async run<T>(command: (redis: Redis) => Promise<T>, options: CommandOptions = {}): Promise<T> {
+    const { background = false, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    const ready = (this.#ready ??= this.#connect());
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => {
+        reject(Object.assign(new Error(), { code: `no answer in ${timeoutMs} ms` }));
+        // A server that vanished without closing the socket would otherwise hold up every later command too.
+        if (this.#ready === ready && this.#client?.status === 'ready') this.close();
+      }, timeoutMs);
+      if (background) timer.unref();
+    });
+    try {
+      return await Promise.race([ready.then(command), late]);
+    } catch (error) {
+      throw this.#explain(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Runs a Lua script. Its text is sent once for each connection. */
+  script(lua: string, keys: string[], args: ScriptArgument[], options: ScriptOptions = {}): Promise<unknown> {
+    const name = this.#scriptNames.get(lua) ?? `script${this.#scriptNames.size}`;
+    this.#scriptNames.set(lua, name);
+    return this.run((redis) => {
+      if (!(name in redis)) redis.defineCommand(name, { lua });
+      return Reflect.get(redis, options.binary ? `${name}Buffer` : name).call(redis, keys.length, keys, args);
+    }, options);
+  }
+
+  /** Drops the socket. A later command connects again. */
+  close(): void {
+    this.#client?.stream?.destroy();
+    this.#client = this.#ready = undefined;
+  }
+
+  async #connect(): Promise<Redis> {
+    const { Redis } = await import('ioredis');
+    const client = new Redis(this.#url, {
+      lazyConnect: true,
+      retryStrategy: null,
+      enableOfflineQueue: false,
+      enableReadyCheck: false,
+      connectTimeout: DEFAULT_TIMEOUT_MS,
+      disableClientInfo: true,
+      protocol: 2,
+    });
+    this.#client = client;
+    const forget = () => this.#client === client && this.close();
+    client.on('connect', () => client.stream.unref()).on('end', forget);
+    // The event has the real cause, where `connect` only says that the connection closed.
+    const failed = new Promise<never>((_, reject) => client.on('error', reject));
+    try {
+      await Promise.race([failed, client.connect()]);
+      // Left to ioredis, a refused SELECT would put us in database 0.
+      if (this.#database !== 0) await client.select(this.#database);
+      return client;
+    } catch (error) {
+      forget();
+      throw error;
+    }
+  }
+
+  /** An ioredis error holds its command's arguments, so it is never passed on, not even as a cause. */
+  #explain(error: unknown): StoreError {
+    if (error instanceof StoreError) return error;
+    const { name, message, code } = error as NodeJS.ErrnoException;
+    if (name !== 'ReplyError') {
+      return new StoreError(`Cannot reach ${this.label} (${code ?? 'the connection closed'}).`, { transient: true });
+    }
+    const reason = message.replace(/(, with args| script: ).*/s, '');
+    return new StoreError(`${this.label} refused a command: ${reason}`, { transient: PASSING_REPLIES.test(message) });
+  }
+}
