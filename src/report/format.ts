@@ -1,0 +1,51 @@
+// Numbers and times in words, the same in every locale.
+
+export function count(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** "1 call", "2 calls". */
+export function counted(value: number, one: string, many = `${one}s`): string {
+  return `${count(value)} ${value === 1 ? one : many}`;
+}
+
+export function percent(share: number): string {
+  return share > 0 && share < 0.005 ? '<1%' : `${count(share * 100)}%`;
+}
+
+export function dollars(value: number): string {
+  if (value >= 1000) return `$${count(value)}`;
+  if (value > 0 && value < 0.0001) return '<$0.0001';
+  return `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`;
+}
+
+const UNITS = [
+  { name: 'days', ms: 86_400_000, from: 2 },
+  { name: 'h', ms: 3_600_000, from: 2 },
+  { name: 'min', ms: 60_000, from: 2 },
+  { name: 's', ms: 1000, from: 1 },
+];
+
+export function duration(ms: number): string {
+  const unit = UNITS.find((unit) => ms >= unit.ms * unit.from);
+  return unit ? `${Number((ms / unit.ms).toFixed(1))} ${unit.name}` : `${Math.round(ms)} ms`;
+}
+
+const PERIODS: Record<number, string> = { 1000: 'second', 60_000: 'minute', 3_600_000: 'hour', 86_400_000: 'day' };
+
+export function per(windowMs: number): string {
+  return `per ${PERIODS[windowMs] ?? duration(windowMs)}`;
+}
+
+/** "2027-01-02 13:04:05", in UTC. */
+export function moment(at: number | string): string {
+  return new Date(at).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+/** A token count. `~` marks one that holds estimates, and `?` one that nobody gave. */
+export function tokens(value: number | undefined, estimated: boolean): string {
+  return value === undefined ? '?' : `${estimated ? '~' : ''}${count(value)}`;
+}
+
+export const NO_AGENT = '(no agent)';
+export const OTHERS = '(others)';
