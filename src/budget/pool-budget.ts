@@ -1,0 +1,222 @@
+import type { Charge, LimitReading, Priority } from '../events/events.js';
+import type { Failure } from '../events/outcomes.js';
+import { expectedWait, obstacleTo, type Obstacle } from './admission.js';
+import type { Clock } from './clock.js';
+import { memoryKeeper, type Keeper } from './keeper.js';
+import { applyRules, metersOf, type Ledger, type Limit, type PoolRules, type Ticket } from './ledger.js';
+import { Line, RANKS } from './line.js';
+import { isHopeless, playRound, type Candidate, type Round } from './round.js';
+import { recordAnswer, recordEnd, type Settlement } from './settlement.js';
+
+/** Leave to send one request. */
+export interface Lease {
+  readonly waitedMs: number;
+  /** The provider accepted the request, with these limits in its headers. Optional. */
+  answered(limits?: LimitReading[]): void;
+  /** The request is over. Only the first call counts. */
+  release(settlement?: Settlement): void;
+}
+
+export interface Refusal {
+  reason: 'wait_too_long' | 'line_full';
+  /** The limit that stood in the way. `retryAfterMs` is our best guess at when there will be room. */
+  failure: Failure;
+  waitedMs: number;
+}
+
+export interface BudgetRequest {
+  charge: Charge;
+  priority?: Priority;
+  maxWaitMs?: number;
+  /** For a retry: when its call first joined the line. */
+  since?: number;
+  /** Exactly one of these is called, perhaps before `request` returns, unless the request is withdrawn first. */
+  admit(lease: Lease): void;
+  refuse?(refusal: Refusal): void;
+}
+
+export interface PoolBudgetOptions extends PoolRules {
+  maxWaiting?: number;
+  keeper?: Keeper;
+}
+
+interface Waiter extends Candidate<Waiter> {
+  request: BudgetRequest;
+  joinedAt: number;
+  left: boolean;
+  cancelTimer?: () => void;
+}
+
+type Entry = (ledger: Ledger, now: number) => void;
+
+/** The settlement of a request that was admitted and never sent. */
+export const UNSENT: Settlement = {
+  charge: { requests: 0, tokens: 0, input_tokens: 0, output_tokens: 0 },
+  failure: { class: 'error' },
+};
+
+/** The quota of one pool, and the line of requests that wait for it. */
+export class PoolBudget {
+  readonly #clock: Clock;
+  readonly #options: PoolBudgetOptions;
+  readonly #keeper: Keeper;
+  readonly #line = new Line<Waiter>();
+  /** Answers and settlements that the ledger has yet to see. */
+  #entries: Entry[] = [];
+  #obstacle?: Obstacle;
+  #cancelWake?: () => void;
+  #playing = false;
+  #due = false;
+  #leases = 0;
+
+  constructor(clock: Clock, options: PoolBudgetOptions = {}) {
+    this.#clock = clock;
+    this.#options = options;
+    this.#keeper = options.keeper ?? memoryKeeper(clock);
+  }
+
+  get waiting(): number {
+    return this.#line.length;
+  }
+
+  get idle(): boolean {
+    return this.#line.length === 0 && this.#leases === 0;
+  }
+
+  /** The limits that are configured or have been learned. */
+  limits(): Limit[] {
+    return [...(this.#options.limits ?? []), ...metersOf(this.#keeper.peek().ledger)];
+  }
+
+  /** The limit that a newcomer would wait for, with a guess at the wait in `retryAfterMs`. */
+  outlook(charge: Charge, priority: Priority = 'normal'): Failure & { retryAfterMs: number } {
+    const { ledger, now } = this.#keeper.peek();
+    const obstacle = this.#obstacleNow(charge, RANKS[priority]) ?? this.#obstacle;
+    const retryAfterMs = Math.ceil(expectedWait(ledger, charge, this.#line.ahead(RANKS[priority]), now));
+    return { class: 'rate_limited', ...obstacle?.failure, retryAfterMs };
+  }
+
+  /** Joins the line. Gives a function that withdraws the request, if it is still waiting. */
+  request(request: BudgetRequest): () => void {
+    const { charge, priority = 'normal', maxWaitMs = Infinity } = request;
+    const joinedAt = this.#clock.now();
+    const rank = RANKS[priority];
+    const since = request.since ?? joinedAt;
+    const waiter: Waiter = { request, charge, rank, since, joinedAt, deadline: joinedAt + maxWaitMs, left: false };
+    const full = this.#line.length >= (this.#options.maxWaiting ?? Infinity);
+    this.#line.add(waiter);
+
+    const obstacle = this.#obstacle?.firm ? this.#obstacleNow(charge, rank) : undefined;
+    if (full) this.#refuse(waiter, 'line_full');
+    else if (obstacle && isHopeless(obstacle, maxWaitMs)) this.#refuse(waiter, 'wait_too_long');
+    // Behind others of its rank, a newcomer changes nothing unless it can use what they cannot.
+    else if (!waiter.previous || this.#line.length <= 64) this.#play();
+
+    if (!waiter.left && maxWaitMs < Infinity) {
+      waiter.cancelTimer = this.#clock.after(maxWaitMs, () => this.#expire(waiter));
+    }
+    return () => {
+      const first = !waiter.previous;
+      if (this.#leave(waiter) && first) this.#play();
+    };
+  }
+
+  #obstacleNow(charge: Charge, rank: number): Obstacle | undefined {
+    const { ledger, now } = this.#keeper.peek();
+    return obstacleTo(ledger, this.#options, this.#keeper.id, { rank, since: now, charge }, now);
+  }
+
+  #expire(waiter: Waiter): void {
+    // A round with a shared ledger takes a moment, and a request that there is room for should not miss it.
+    if (this.#playing && !this.#obstacle) {
+      waiter.cancelTimer = this.#clock.after(10, () => this.#expire(waiter));
+      return;
+    }
+    const first = !waiter.previous;
+    this.#refuse(waiter, 'wait_too_long');
+    if (first) this.#play();
+  }
+
+  #leave(waiter: Waiter): boolean {
+    if (waiter.left) return false;
+    waiter.left = true;
+    waiter.cancelTimer?.();
+    this.#line.remove(waiter);
+    return true;
+  }
+
+  #refuse(waiter: Waiter, reason: Refusal['reason']): void {
+    if (!this.#leave(waiter)) return;
+    const failure = this.outlook(waiter.charge, waiter.request.priority);
+    waiter.request.refuse?.({ reason, failure, waitedMs: this.#clock.now() - waiter.joinedAt });
+  }
+
+  /** Plays rounds until nothing new has happened. A loop, since a callback of one round often asks for the next. */
+  #play(): void {
+    this.#due = true;
+    while (this.#due && !this.#playing) {
+      this.#due = false;
+      this.#playing = true;
+      const entries = this.#entries;
+      this.#entries = [];
+      let returned = false;
+      this.#keeper.transact(
+        (ledger, now) => {
+          for (const entry of entries) entry(ledger, now);
+          applyRules(ledger, this.#options, now);
+          return playRound(ledger, this.#options, this.#keeper.id, this.#line, now, now - this.#clock.now());
+        },
+        (round) => {
+          try {
+            this.#deliver(round);
+          } finally {
+            this.#playing = false;
+          }
+          if (returned && this.#due) this.#play();
+        },
+      );
+      returned = true;
+    }
+  }
+
+  #deliver({ admitted, refused, obstacle, streak }: Round<Waiter>): void {
+    this.#line.streak = streak;
+    this.#obstacle = obstacle;
+    this.#cancelWake?.();
+    const wakeMs = obstacle ? Math.min(obstacle.waitMs, this.#keeper.pollMs) : Infinity;
+    this.#cancelWake = wakeMs < Infinity ? this.#clock.after(Math.ceil(wakeMs), () => this.#play()) : undefined;
+
+    for (const [waiter] of refused) this.#refuse(waiter, 'wait_too_long');
+    for (const [waiter, ticket] of admitted) {
+      const lease = this.#lease(ticket, this.#clock.now() - waiter.joinedAt);
+      if (this.#leave(waiter)) waiter.request.admit(lease);
+      else lease.release(UNSENT);
+    }
+    if (!obstacle && this.#line.length > 0) this.#due = true;
+  }
+
+  #lease(ticket: Ticket, waitedMs: number): Lease {
+    const { id } = this.#keeper;
+    let state: 'sent' | 'answered' | 'over' = 'sent';
+    const enter = (entry: Entry) => {
+      this.#entries.push(entry);
+      this.#play();
+    };
+    this.#leases += 1;
+    return {
+      waitedMs,
+      answered: (limits = []) => {
+        if (state !== 'sent') return;
+        state = 'answered';
+        enter((ledger, now) => recordAnswer(ledger, id, ticket, limits, now));
+      },
+      release: (settlement = {}) => {
+        if (state === 'over') return;
+        const answered = state === 'answered';
+        state = 'over';
+        this.#leases -= 1;
+        enter((ledger, now) => recordEnd(ledger, id, ticket, answered, settlement, now));
+      },
+    };
+  }
+}

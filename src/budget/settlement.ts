@@ -1,0 +1,106 @@
+// What a response, and the end of a request, do to the ledger.
+import type { Charge, LimitReading } from '../events/events.js';
+import type { Failure } from '../events/outcomes.js';
+import { addCharge } from './charge.js';
+import { learn } from './learning.js';
+import { holderOf, metersOf, type Ledger, type Ticket } from './ledger.js';
+import { amend } from './meters.js';
+
+export interface Settlement {
+  /** What the request really cost. A kind that is left out stays as it was reserved. */
+  charge?: Charge;
+  limits?: LimitReading[];
+  failure?: Failure;
+}
+
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 30_000;
+/** Credit can be topped up at any time, and a delay that comes with a daily limit is often far too short. */
+const EXHAUSTED_PAUSE_MS = 60_000;
+const FIRST_GAP_MS = 25;
+const LONGEST_GAP_MS = 10_000;
+const GAP_EASING = 0.99;
+const GAP_FORGOTTEN_MS = 300_000;
+
+function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }: Settlement, now: number): void {
+  if (ticket.epoch !== ledger.epoch) return;
+  for (const reading of limits) {
+    const { kind, limit, resetMs, windowMs } = reading;
+    // An error that names a limit says that it is used up, unless the request was too large for it.
+    const remaining = reading.remaining ?? (failure?.class === 'rate_limited' ? 0 : limit);
+    if (!limit || remaining === undefined || reading.configured) continue;
+    const key = resetMs === undefined ? `${kind}/${windowMs}` : kind;
+    if (key !== kind && ledger.learned[kind]?.meter.limit === limit) continue;
+    const sentSince = (ledger.spent[kind] ?? 0) - (ticket.spentAfter[kind] ?? 0);
+    const stillToCome = kind === 'output_tokens' ? (ticket.charge[kind] ?? 0) : 0;
+    const uncounted = sentSince + (ticket.unansweredBefore[kind] ?? 0) + stillToCome;
+    const witness = { ...ticket, sentSince, uncounted, retryAfterMs: failure?.retryAfterMs };
+    ledger.learned[key] = learn(ledger.learned[key], { ...reading, limit, remaining }, witness, now);
+  }
+}
+
+function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: LimitReading[], now: number): void {
+  const last = ledger.pause;
+  // Requests that were already out when the pool was paused meet the same limit, and do not make matters worse.
+  const fresh = !last || ticket.sentAt > last.from;
+  const strikes = (last?.strikes ?? 0) + (fresh ? 1 : 0);
+  const waitMs =
+    failure.class === 'quota_exhausted'
+      ? Math.max(EXHAUSTED_PAUSE_MS, failure.retryAfterMs ?? 0)
+      : (failure.retryAfterMs ?? Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (strikes - 1)));
+  if (last && last.until >= now + waitMs) return;
+  ledger.pause = { from: fresh ? now : last.from, until: now + waitMs, strikes, failure };
+
+  const explained = limits.some(({ kind, remaining = 0, configured }) => {
+    return !configured && remaining < (ticket.charge[kind] ?? 0);
+  });
+  if (!fresh || explained) return;
+  ledger.ramp = { from: now + waitMs, answers: 0 };
+  if (failure.class === 'rate_limited') {
+    ledger.gapMs = Math.min(LONGEST_GAP_MS, Math.max(FIRST_GAP_MS, ledger.gapMs * 2));
+  }
+}
+
+function easeOff(ledger: Ledger, ticket: Ticket, now: number): void {
+  const { pause } = ledger;
+  if (pause && ticket.sentAt <= pause.from) return;
+  if (ledger.ramp) ledger.ramp.answers += 1;
+  if (!pause) return;
+  pause.strikes = 0;
+  ledger.gapMs = ledger.gapMs < 1 || now - pause.until > GAP_FORGOTTEN_MS ? 0 : ledger.gapMs * GAP_EASING;
+}
+
+/** The provider has accepted the request, and its headers say what is left. Output is still to come. */
+export function recordAnswer(ledger: Ledger, id: string, ticket: Ticket, limits: LimitReading[], now: number): void {
+  addCharge(holderOf(ledger, id).unanswered, { ...ticket.charge, output_tokens: 0 }, -1);
+  applyReadings(ledger, ticket, { limits }, now);
+  easeOff(ledger, ticket, now);
+}
+
+export function recordEnd(
+  ledger: Ledger,
+  id: string,
+  ticket: Ticket,
+  answered: boolean,
+  settlement: Settlement,
+  now: number,
+): void {
+  const { charge = {}, limits = [], failure } = settlement;
+  const holder = holderOf(ledger, id);
+  holder.inFlight -= 1;
+  addCharge(holder.unanswered, answered ? { output_tokens: ticket.charge.output_tokens } : ticket.charge, -1);
+  for (const meter of metersOf(ledger)) {
+    const reserved = ticket.charge[meter.kind] ?? 0;
+    const cost = charge[meter.kind] ?? reserved;
+    // A fixed window counts a request through the provider's reading. Until one covers this cost, we count it.
+    const unread = answered ? meter.kind === 'output_tokens' : limits.length === 0;
+    if (meter.shape === 'fixed' && unread) meter.reported -= cost;
+    else if (cost !== reserved) amend(meter, (cost - reserved) * ledger.weight, ticket.sentAt, now);
+  }
+  if (!answered || failure) applyReadings(ledger, ticket, settlement, now);
+  if (failure?.class === 'rate_limited' || failure?.class === 'quota_exhausted') {
+    pauseFor(ledger, ticket, failure, limits, now);
+  } else if (!answered && (!failure || failure.status)) {
+    easeOff(ledger, ticket, now);
+  }
+}
