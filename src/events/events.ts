@@ -241,6 +241,8 @@ export type WatchEvent =
 /** Where events go: telemetry, the terminal, the log. */
 export interface Output {
   write(event: WatchEvent): void;
+  /** The first model request is about to be sent, so events will follow: slow set-up can overlap it. */
+  prepare?(): void;
   /** Delivers all that was written so far. Never rejects. */
   flush?(): Promise<void>;
   /** The same, for a process that may end before the next tick. It may be called again if the process lives on. */
