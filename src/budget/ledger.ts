@@ -66,6 +66,7 @@ export interface Ticket {
 
 /** A limit may have been raised, or used up by others, since we last heard of it. */
 const LEARNED_FOR_MS = 3_600_000;
+const GAP_KEPT_IDLE_MS = 300_000;
 
 export function newLedger(epoch = ''): Ledger {
   return { epoch, weight: 1, turn: 0, spent: {}, configured: {}, learned: {}, holders: {}, gapMs: 0, lastSentAt: 0 };
@@ -78,6 +79,7 @@ export function applyRules(ledger: Ledger, rules: PoolRules, now: number): void 
     delete ledger.learned[key];
     ledger.ramp = undefined;
   }
+  if (now - ledger.lastSentAt > GAP_KEPT_IDLE_MS) ledger.gapMs = 0;
   const configured: Ledger['configured'] = {};
   for (const { kind, windowMs, limit, refills } of rules.limits ?? []) {
     // The provider's own account of the same limit is the better one.

@@ -20,7 +20,6 @@ const EXHAUSTED_PAUSE_MS = 60_000;
 const FIRST_GAP_MS = 25;
 const LONGEST_GAP_MS = 10_000;
 const GAP_EASING = 0.99;
-const GAP_FORGOTTEN_MS = 300_000;
 
 function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }: Settlement, now: number): void {
   if (ticket.epoch !== ledger.epoch) return;
@@ -56,25 +55,25 @@ function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: Limi
   });
   if (!fresh || explained) return;
   ledger.ramp = { from: now + waitMs, answers: 0 };
-  if (failure.class === 'rate_limited') {
+  if (failure.class === 'rate_limited' && strikes === 1) {
     ledger.gapMs = Math.min(LONGEST_GAP_MS, Math.max(FIRST_GAP_MS, ledger.gapMs * 2));
   }
 }
 
-function easeOff(ledger: Ledger, ticket: Ticket, now: number): void {
+function easeOff(ledger: Ledger, ticket: Ticket): void {
   const { pause } = ledger;
   if (pause && ticket.sentAt <= pause.from) return;
   if (ledger.ramp) ledger.ramp.answers += 1;
   if (!pause) return;
   pause.strikes = 0;
-  ledger.gapMs = ledger.gapMs < 1 || now - pause.until > GAP_FORGOTTEN_MS ? 0 : ledger.gapMs * GAP_EASING;
+  ledger.gapMs = ledger.gapMs < 1 ? 0 : ledger.gapMs * GAP_EASING;
 }
 
 /** The provider has accepted the request, and its headers say what is left. Output is still to come. */
 export function recordAnswer(ledger: Ledger, id: string, ticket: Ticket, limits: LimitReading[], now: number): void {
   addCharge(holderOf(ledger, id).unanswered, { ...ticket.charge, output_tokens: 0 }, -1);
   applyReadings(ledger, ticket, { limits }, now);
-  easeOff(ledger, ticket, now);
+  easeOff(ledger, ticket);
 }
 
 export function recordEnd(
@@ -101,6 +100,6 @@ export function recordEnd(
   if (failure?.class === 'rate_limited' || failure?.class === 'quota_exhausted') {
     pauseFor(ledger, ticket, failure, limits, now);
   } else if (!answered && (!failure || failure.status)) {
-    easeOff(ledger, ticket, now);
+    easeOff(ledger, ticket);
   }
 }
