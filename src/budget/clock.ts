@@ -1,7 +1,7 @@
 export interface Clock {
   now(): number;
-  /** Runs `task` once, after `delayMs`. Gives a function that cancels it. */
-  after(delayMs: number, task: () => void): () => void;
+  /** Runs `task` once, after `delayMs`, and gives a function that cancels it. Nobody waits for a `background` task. */
+  after(delayMs: number, task: () => void, background?: boolean): () => void;
 }
 
 interface Timer {

@@ -7,6 +7,8 @@ export interface Keeper {
   readonly id: string;
   /** How often to look again while waiting, if others can change the ledger. */
   readonly pollMs: number;
+  /** How often to show that we are alive while requests are under way. */
+  readonly heartbeatMs: number;
   /** The ledger as last seen, and the time on its clock. For reading only. */
   peek(): { ledger: Ledger; now: number };
   /** Applies `change` atomically. It may be tried more than once; `done` gets the result that took effect. */
@@ -18,6 +20,7 @@ export function memoryKeeper(clock: Clock): Keeper {
   return {
     id: 'local',
     pollMs: Infinity,
+    heartbeatMs: Infinity,
     peek: () => ({ ledger, now: clock.now() }),
     transact: (change, done) => done(change(ledger, clock.now())),
   };

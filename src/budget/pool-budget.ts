@@ -183,8 +183,10 @@ export class PoolBudget {
     this.#line.streak = streak;
     this.#obstacle = obstacle;
     this.#cancelWake?.();
-    const wakeMs = obstacle ? Math.min(obstacle.waitMs, this.#keeper.pollMs) : Infinity;
-    this.#cancelWake = wakeMs < Infinity ? this.#clock.after(Math.ceil(wakeMs), () => this.#play()) : undefined;
+    const { pollMs, heartbeatMs } = this.#keeper;
+    const busy = this.#leases + admitted.length > 0;
+    const wakeMs = Math.ceil(obstacle ? Math.min(obstacle.waitMs, pollMs) : busy ? heartbeatMs : Infinity);
+    this.#cancelWake = wakeMs < Infinity ? this.#clock.after(wakeMs, () => this.#play(), !obstacle) : undefined;
 
     for (const [waiter] of refused) this.#refuse(waiter, 'wait_too_long');
     for (const [waiter, ticket] of admitted) {

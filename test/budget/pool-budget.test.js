@@ -1,0 +1,256 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { ManualClock } from '../../dist/budget/clock.js';
+import { PoolBudget } from '../../dist/budget/pool-budget.js';
+import { MINUTE, overload } from './model-provider.js';
+
+const DAY = 1440 * MINUTE;
+const perMinute = (kind, limit, refills) => ({ kind, limit, windowMs: MINUTE, refills });
+const reading = (limit, remaining) => ({
+  ...perMinute('requests', limit),
+  remaining,
+  resetMs: ((limit - remaining) * MINUTE) / limit,
+});
+
+function setUp(options) {
+  const clock = new ManualClock();
+  const budget = new PoolBudget(clock, options);
+  /** Gives a record that is filled in as things happen to the request. */
+  const ask = ({ tokens, ...request } = {}) => {
+    const record = {};
+    record.withdraw = budget.request({
+      charge: { requests: 1, tokens },
+      ...request,
+      admit: (lease) => Object.assign(record, { lease, at: clock.now() }),
+      refuse: (refusal) => Object.assign(record, { refusal, refusedAt: clock.now() }),
+    });
+    return record;
+  };
+  const askMany = (count, request) => Array.from({ length: count }, () => ask(request));
+  return { clock, budget, ask, askMany };
+}
+
+const admitted = (records) => records.filter((record) => record.lease).length;
+const percentile95 = (waits) =>
+  waits.map((wait) => wait.waitedMs).sort((a, b) => a - b)[Math.floor(waits.length * 0.95)];
+
+describe('limits', () => {
+  test('a refilling limit lets a burst through and then paces', () => {
+    const { clock, askMany } = setUp({ limits: [perMinute('requests', 2, true)] });
+    const records = askMany(4);
+    for (const record of records) record.lease?.release();
+    clock.advanceTo(30_000);
+    records[2].lease.release();
+    clock.runAll();
+    expect(records.map((record) => record.at)).toEqual([0, 0, 30_000, 60_000]);
+  });
+
+  test('a refund lets the next request go at once, and an overrun delays it', () => {
+    const { clock, ask } = setUp({ limits: [perMinute('tokens', 1000)] });
+    const [first, second] = [ask({ tokens: 900 }), ask({ tokens: 500 })];
+    expect(second.lease).toBeUndefined();
+    first.lease.release({ charge: { tokens: 100 } });
+    second.lease.release({ charge: { tokens: 850 } });
+    const third = ask({ tokens: 100 });
+    clock.runAll();
+    expect([second.at, third.at >= MINUTE]).toEqual([0, true]);
+  });
+
+  test('input and output are limited apart', () => {
+    const { ask } = setUp({ limits: [perMinute('input_tokens', 1000), perMinute('output_tokens', 100)] });
+    const records = [1, 2].map(() => ask({ charge: { requests: 1, input_tokens: 10, output_tokens: 80 } }));
+    expect(admitted(records)).toBe(1);
+  });
+
+  test('a slot is held until its release, which counts once', () => {
+    const { askMany } = setUp({ concurrency: 1 });
+    const records = askMany(3);
+    records[0].lease.answered();
+    expect(admitted(records)).toBe(1);
+    records[0].lease.release();
+    records[0].lease.release();
+    expect(admitted(records)).toBe(2);
+  });
+
+  test('a spent daily limit refuses at once and says when to come back', () => {
+    const { ask } = setUp({ limits: [{ kind: 'tokens', limit: 1000, windowMs: DAY }] });
+    ask({ tokens: 900 }).lease.release();
+    const { refusal } = ask({ tokens: 200, maxWaitMs: 10 * MINUTE });
+    expect(refusal.failure).toMatchObject({ class: 'quota_exhausted', limit: 'tokens' });
+    expect(refusal.failure.retryAfterMs / DAY).toBeCloseTo(1, 1);
+    expect(ask({ tokens: 50 }).at).toBe(0);
+  });
+
+  test('a request larger than the limit goes, and holds nobody up', () => {
+    const { ask } = setUp({ limits: [perMinute('tokens', 1000)] });
+    expect([500, 5000, 400].map((tokens) => ask({ tokens }).at)).toEqual([0, 0, 0]);
+  });
+});
+
+describe('learning', () => {
+  test('a cold burst waits for the first answer, and then for what that says is left', () => {
+    const { askMany } = setUp({ probe: true });
+    const records = askMany(50);
+    expect(admitted(records)).toBe(1);
+    records[0].lease.answered([reading(40, 10)]);
+    expect(admitted(records)).toBeGreaterThan(7);
+    expect(admitted(records)).toBeLessThanOrEqual(11);
+  });
+
+  test('a slow first answer does not hold the rest for ever, nor does a provider that tells no limits', () => {
+    const { clock, askMany } = setUp({ probe: true });
+    const records = askMany(60);
+    clock.advanceTo(4000);
+    expect(admitted(records)).toBe(3);
+    for (let round = 0; round < 3; round++) for (const { lease } of records.filter((one) => one.lease)) lease.release();
+    expect(admitted(records)).toBe(60);
+  });
+
+  test('a 429 pauses the pool for as long as it says', () => {
+    const { clock, ask } = setUp();
+    ask().lease.release({ failure: { class: 'rate_limited', status: 429, retryAfterMs: 7000 } });
+    const [patient, hurried] = [ask(), ask({ maxWaitMs: 5000 })];
+    clock.runAll();
+    expect([patient.at, hurried.refusedAt, hurried.refusal.failure.retryAfterMs >= 7000]).toEqual([7000, 0, true]);
+  });
+
+  test('a limit named by a 429 is kept to from then on', () => {
+    const { clock, ask, askMany } = setUp();
+    const failure = { class: 'rate_limited', status: 429, retryAfterMs: 20_000 };
+    ask().lease.release({ failure, limits: [perMinute('requests', 5)] });
+    const records = askMany(8);
+    clock.advanceTo(MINUTE);
+    expect(records.map((record) => record.at)).toEqual([...Array(5).fill(20_000), ...Array(3).fill(undefined)]);
+  });
+
+  test('an exhausted quota turns everyone away, and is tried again a minute later', () => {
+    const { clock, ask } = setUp({ concurrency: 1 });
+    const [first, waiting] = [ask(), ask()];
+    first.lease.release({ failure: { class: 'quota_exhausted', status: 429 } });
+    expect([waiting.refusal.failure.class, ask().refusal.failure.class]).toEqual(Array(2).fill('quota_exhausted'));
+    clock.advanceTo(MINUTE);
+    expect(ask().at).toBe(MINUTE);
+  });
+});
+
+describe('the line', () => {
+  test('serves by priority, then by age, and a retry keeps its place', () => {
+    const { clock, ask } = setUp({ concurrency: 1 });
+    let current = ask();
+    clock.advanceTo(10);
+    const records = {
+      low: ask({ priority: 'low' }),
+      normal: ask(),
+      retry: ask({ since: 0 }),
+      high: ask({ priority: 'high' }),
+    };
+    for (const name of ['high', 'retry', 'normal', 'low']) {
+      expect(records[name].lease).toBeUndefined();
+      current.lease.release();
+      current = records[name];
+    }
+    expect(current.lease).toBeDefined();
+  });
+
+  test('a large low request is not starved by a flood of small high ones', () => {
+    const { clock, budget, ask } = setUp({ limits: [perMinute('tokens', 1000, true)] });
+    const small = { charge: { requests: 1, tokens: 50 }, priority: 'high', admit: (lease) => lease.release() };
+    for (let count = 0; count < 30; count++) budget.request(small);
+    const large = ask({ tokens: 900, priority: 'low' });
+    for (let time = 0; time < 10 * MINUTE; time += 1000) {
+      clock.advanceTo(time);
+      budget.request(small);
+    }
+    expect(large.at).toBeLessThan(1.5 * MINUTE);
+  });
+
+  test('is bounded in time and length, and a withdrawn request frees its place at once', () => {
+    const { clock, budget, ask } = setUp({ concurrency: 1, maxWaiting: 2 });
+    const [, hurried, withdrawn, extra] = [ask(), ask({ maxWaitMs: 500 }), ask(), ask()];
+    expect(extra.refusal.reason).toBe('line_full');
+    withdrawn.withdraw();
+    expect(budget.waiting).toBe(1);
+    clock.runAll();
+    expect(hurried.refusal).toMatchObject({
+      reason: 'wait_too_long',
+      waitedMs: 500,
+      failure: { limit: 'concurrency' },
+    });
+    expect(withdrawn.lease ?? withdrawn.refusal).toBeUndefined();
+  });
+
+  test('drains 50,000 requests that each end within their admission', () => {
+    const { budget, ask } = setUp({ concurrency: 1 });
+    const first = ask();
+    for (let count = 0; count < 50_000; count++) budget.request({ charge: {}, admit: (lease) => lease.release() });
+    first.lease.release();
+    expect(budget.idle).toBe(true);
+  });
+});
+
+test('whatever comes, no window holds more than the limits, and every request is served or withdrawn once', () => {
+  const call = fc.record({
+    at: fc.nat(3 * MINUTE),
+    tokens: fc.integer({ min: 1, max: 1000 }),
+    takesMs: fc.nat(20_000),
+    priority: fc.constantFrom('high', 'normal', 'low'),
+    givesUpMs: fc.option(fc.nat(MINUTE)),
+  });
+  const holds = (calls) => {
+    const { clock, budget } = setUp({ limits: [perMinute('tokens', 1000), perMinute('requests', 7)], concurrency: 3 });
+    const sent = [];
+    let inFlight = 0;
+    for (const one of calls.map((given) => ({ ...given }))) {
+      clock.after(one.at, () => {
+        const withdraw = budget.request({
+          charge: { requests: 1, tokens: one.tokens },
+          priority: one.priority,
+          admit(lease) {
+            expect([one.sentAt, one.gaveUp, ++inFlight <= 3]).toEqual([undefined, undefined, true]);
+            sent.push(Object.assign(one, { sentAt: clock.now() }));
+            clock.after(one.takesMs, () => (inFlight--, lease.release()));
+          },
+        });
+        if (one.givesUpMs !== null) clock.after(one.givesUpMs, () => (withdraw(), (one.gaveUp = true)));
+      });
+    }
+    clock.runAll();
+    const patient = (list) => list.filter((one) => one.givesUpMs === null).length;
+    expect([patient(sent), budget.idle]).toEqual([patient(calls), true]);
+    for (const { sentAt } of sent) {
+      const window = sent.filter((one) => one.sentAt >= sentAt && one.sentAt <= sentAt + MINUTE);
+      expect(window.length).toBeLessThanOrEqual(7);
+      expect(window.reduce((sum, one) => sum + one.tokens, 0)).toBeLessThanOrEqual(1000);
+    }
+  };
+  fc.assert(fc.property(fc.array(call, { maxLength: 60, size: 'max' }), holds), { seed: 6, numRuns: 100 });
+});
+
+describe.each(['bucket', 'fixed'])('at three times a %s limit', (shape) => {
+  test.each([
+    ['learned from headers', {}],
+    ['all at once on a cold start', { burst: true }],
+    ['whose window is not the minute that its headers suggest', { windowMs: 3000 }],
+    ['with estimates that are too low', { underestimate: 1.1 }],
+    ['with estimates that are too high', { underestimate: 0.7 }],
+    ['shared with another user of the key', { foreignShare: 0.4 }],
+    ['known only from the settings', { headers: false, options: { limits: [perMinute('tokens', 100_000)] } }],
+  ])('%s, the quota is used and hardly anything is refused', (_, options) => {
+    const { usedShare, refusedShare, calls, done } = overload({ shape, ...options });
+    expect(usedShare).toBeGreaterThanOrEqual(0.95);
+    expect(refusedShare).toBeLessThanOrEqual(0.005);
+    expect(done).toBe(calls);
+  });
+
+  test('of which nothing is known, the pace is found from 429s', () => {
+    const { usedShare, refusedShare } = overload({ shape, headers: false, hints: false });
+    expect(usedShare).toBeGreaterThan(0.9);
+    expect(refusedShare).toBeLessThan(0.1);
+  });
+
+  test('a tenth of the load at high priority waits under a tenth as long', () => {
+    const ranked = overload({ shape, priorityOf: (index) => (index % 10 === 0 ? 'high' : 'normal') });
+    const high = percentile95(ranked.waits.filter((wait) => wait.priority === 'high'));
+    expect(high).toBeLessThan(percentile95(overload({ shape }).waits) / 10);
+  });
+});
