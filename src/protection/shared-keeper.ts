@@ -1,6 +1,7 @@
 import type { Clock } from '../budget/clock.js';
 import type { Keeper } from '../budget/keeper.js';
-import { holderOf, newLedger, type Ledger } from '../budget/ledger.js';
+import { holderOf, metersOf, newLedger, type Ledger } from '../budget/ledger.js';
+import { spend } from '../budget/meters.js';
 import type { RedisLedgers, Swap, SwapResult } from '../store/redis-ledgers.js';
 
 export interface SharingListener {
@@ -17,6 +18,18 @@ const RECONNECT_MS = 1000;
 const UNKNOWN_FLEET_SIZE = 2;
 const NEVER_READ = '?';
 
+/** Books in the shared ledger what this process used while it was alone, and adds the limits that it met meanwhile. */
+function carryOver(before: Ledger, alone: Ledger, shared: Ledger, now: number): void {
+  for (const meter of metersOf(shared)) {
+    const used = (alone.spent[meter.kind] ?? 0) - (before.spent[meter.kind] ?? 0);
+    spend(meter, Math.min(used, meter.limit) / alone.weight, now);
+  }
+  shared.turn = Math.max(shared.turn, alone.turn);
+  shared.configured = { ...structuredClone(alone.configured), ...shared.configured };
+  shared.learned = { ...structuredClone(alone.learned), ...shared.learned };
+  if (alone.pause && alone.pause.until > (shared.pause?.until ?? 0)) shared.pause = { ...alone.pause };
+}
+
 /** Keeps a ledger in Redis, and goes on alone with this process's share of the quota while Redis is away. */
 export class SharedKeeper implements Keeper {
   readonly id = crypto.randomUUID().slice(0, 13);
@@ -31,8 +44,8 @@ export class SharedKeeper implements Keeper {
   #stored = { version: NEVER_READ, state: '' };
   #skewMs = 0;
   #writes = 0;
-  /** From losing the store until our next write to it: the version that it had then. */
-  #outage?: { version: string; reachable: boolean; nextTryAt: number };
+  /** From losing the store until our next write to it. `before` is the ledger as it was shared last. */
+  #outage?: { before: Ledger; reachable: boolean; nextTryAt: number };
 
   constructor(pool: string, store: RedisLedgers, clock: Clock, listener: SharingListener) {
     this.#pool = pool;
@@ -88,12 +101,11 @@ export class SharedKeeper implements Keeper {
   }
 
   #startingLedger(now: number): Ledger {
-    const { version, state } = this.#stored;
-    // If the store is empty, or nobody has written since it was lost, our own ledger knows more.
-    const ours = state === '' || version === this.#outage?.version;
-    const ledger: Ledger = ours
-      ? { ...structuredClone(this.#ledger), weight: 1, epoch: `${this.id}/${this.#writes}` }
-      : JSON.parse(state);
+    const { state } = this.#stored;
+    // A store that has lost its data is filled again from what we last saw in it.
+    const ledger: Ledger = state ? JSON.parse(state) : structuredClone(this.#outage?.before ?? this.#ledger);
+    if (!state) ledger.epoch = `${this.id}/${this.#writes}`;
+    if (this.#outage) carryOver(this.#outage.before, this.#ledger, ledger, now);
     for (const [id, { expiresAt = 0 }] of Object.entries(ledger.holders)) {
       if (id === this.id || expiresAt > now) continue;
       if (expiresAt + MEMBER_LIFE_MS < now) delete ledger.holders[id];
@@ -112,7 +124,7 @@ export class SharedKeeper implements Keeper {
       Object.assign(this.#outage, { reachable: false, nextTryAt });
       return;
     }
-    this.#outage = { version: this.#stored.version, reachable: false, nextTryAt };
+    this.#outage = { before: structuredClone(ledger), reachable: false, nextTryAt };
     ledger.weight = Object.keys(ledger.holders).length || UNKNOWN_FLEET_SIZE;
     ledger.epoch = `${this.id}/alone/${this.#writes}`;
     // The weight now stands in for what the others send.
