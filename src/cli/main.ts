@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { printable } from '../platform/terminal.js';
+import { addDashboardsCommand } from './dashboards.js';
 import { EXIT } from './exit.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -15,7 +16,7 @@ const program = new Command('ratewatch')
 
 // A file per command. Each adds itself with `program.command(...)`, and imports its heavy parts inside its action.
 // An action throws an Error to stop with that message.
-const commands: ((program: Command) => void)[] = [];
+const commands: ((program: Command) => void)[] = [addDashboardsCommand];
 for (const addCommand of commands) addCommand(program);
 
 // A reader such as `head` may leave early.
