@@ -62,7 +62,11 @@ describe('a ledger in Redis', () => {
     expect(urgent.leases).toHaveLength(1);
   });
 
-  test.each(['kill', 'freeze'])('after a %s, each keeps to its share until sharing resumes', async (fault) => {
+  // A killed Redis forgets all, and is filled again by the first to return. A frozen one knows more than that process.
+  test.each([
+    ['kill', 3],
+    ['freeze', 0],
+  ])('after a %s, each keeps to its share until sharing resumes', async (fault, returning) => {
     const redis = await redisFor();
     const members = [1, 2, 3, 4].map(() => member(redis, slowLimit(100)));
     for (const [index, one] of [...members, ...members].entries()) {
@@ -70,12 +74,12 @@ describe('a ledger in Redis', () => {
       await until(() => expect(total(members)).toBe(index + 1));
     }
     await redis[fault]();
-    const [first, second] = members;
+    const [first, second] = [members[returning], members[1]];
     first.ask(100);
     await until(() => expect(first.notices).toEqual(['lost']));
     await first.blocked();
-    // It last saw 5 of the 100 used.
-    expect(first.leases).toHaveLength(2 + Math.floor(95 / 4));
+    const lastSeenUsed = 5 + returning;
+    expect(first.leases).toHaveLength(2 + Math.floor((100 - lastSeenUsed) / 4));
 
     await (fault === 'kill' ? redis.start() : redis.thaw());
     await until(() => expect(first.notices).toEqual(['lost', 'resumed']));
