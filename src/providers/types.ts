@@ -15,8 +15,15 @@ export interface Route {
   provider: string;
   host: string;
   port: number;
+  /** The host is a provider's own. */
+  knownHost?: true;
+  /** The host is one customer's, as an Azure resource is, or one that we do not know. */
+  ownHost?: true;
+  /** The URL alone shows that this is a model's API. */
+  certain?: true;
   region?: string;
   /** Where the path gives them. */
+  project?: string;
   model?: string;
   stream?: boolean;
 }
@@ -25,6 +32,8 @@ export interface RequestFacts {
   model: string;
   stream: boolean;
   maxTokens?: number;
+  /** How many answers were asked for, where that is more than one. */
+  choices?: number;
   /** A cheap guess that does not count base64 media by its length. */
   estimatedInputTokens?: number;
 }

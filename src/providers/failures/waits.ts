@@ -1,0 +1,21 @@
+import { DAY, durationIn, HOUR, MINUTE, numberIn, SECOND, timeUntil } from '../limits/time.js';
+import type { HeaderSource } from '../types.js';
+import type { ErrorDetails } from './details.js';
+
+const IN_PROSE =
+  /(?:again|retry|wait)(?: in| after)? (?:(\d[\d.hms]{0,30}[hms])\b|(\d{1,12}(?:\.\d{1,12})?) (milli|sec|min|hour|day))/i;
+const UNITS: Record<string, number> = { milli: 1, sec: SECOND, min: MINUTE, hour: HOUR, day: DAY };
+
+/** Azure has sent `retry-after-ms: 0` beside `retry-after: 1`, so a 0 gives way to any other hint. */
+export function waitInHeaders(headers: HeaderSource, now: number): number | undefined {
+  const exact = numberIn(headers.get('retry-after-ms') ?? headers.get('x-amz-retry-after'));
+  return exact || (timeUntil(headers.get('retry-after'), now) ?? exact);
+}
+
+export function waitInError({ details, message, headers }: ErrorDetails, now: number): number | undefined {
+  for (const { retryDelay } of details) if (typeof retryDelay === 'string') return durationIn(retryDelay);
+  const reset = headers['X-RateLimit-Reset'] ?? headers['x-ratelimit-reset'];
+  if (typeof reset === 'string' || typeof reset === 'number') return timeUntil(String(reset), now);
+  const [, duration, amount, unit] = IN_PROSE.exec(message) ?? [];
+  return unit ? Math.round(Number(amount) * (UNITS[unit.toLowerCase()] ?? 0)) : durationIn(duration);
+}

@@ -1,0 +1,114 @@
+// Rate-limit headers. Each `get` has a cost, so a family's other headers are asked for only once one of them is there.
+import type { LimitReading } from '../../events/events.js';
+import { LIMIT_KINDS, type LimitKind } from '../../events/outcomes.js';
+import type { HeaderSource, Route } from '../types.js';
+import { DAY, durationIn, HOUR, MINUTE, MONTH, numberIn, SECOND, timeUntil } from './time.js';
+import { bareReset, inferWindow } from './windows.js';
+
+/** The headers of one limit. */
+interface Gauge {
+  kind: LimitKind;
+  limit: string;
+  remaining: string;
+  reset?: string;
+  /** The header in which Azure gives the window. */
+  period?: string;
+  windowMs?: number;
+}
+
+function named(kind: LimitKind, suffix: string, windowMs?: number, prefix = 'x-ratelimit'): Gauge {
+  return { kind, windowMs, limit: `${prefix}-limit${suffix}`, remaining: `${prefix}-remaining${suffix}` };
+}
+
+function resetting(kind: LimitKind, suffix: string, windowMs?: number): Gauge {
+  const period = `x-ratelimit-renewalperiod${suffix}`;
+  return { ...named(kind, suffix, windowMs), reset: `x-ratelimit-reset${suffix}`, period };
+}
+
+const OPENAI = [resetting('requests', '-requests'), resetting('tokens', '-tokens')];
+const OPENAI_PROJECT = resetting('tokens', '-project-tokens');
+const GROQ = [resetting('requests', '-requests', DAY), resetting('tokens', '-tokens', MINUTE)];
+const ANTHROPIC = LIMIT_KINDS.map((kind): Gauge => {
+  const name = `anthropic-ratelimit-${kind.replace('_', '-')}`;
+  return { kind, windowMs: MINUTE, limit: `${name}-limit`, remaining: `${name}-remaining`, reset: `${name}-reset` };
+});
+const MISTRAL_USUAL = [named('requests', '-req-minute', MINUTE), named('tokens', '-tokens-minute', MINUTE)];
+const MISTRAL = [
+  ...MISTRAL_USUAL,
+  named('requests', '-req-10-second', 10 * SECOND),
+  named('tokens', '-tokens-month', MONTH),
+  named('tokens', '-minute', MINUTE, 'x-ratelimitbysize'),
+  named('tokens', '-month', MONTH, 'x-ratelimitbysize'),
+];
+const CEREBRAS = Object.entries({ minute: MINUTE, hour: HOUR, day: DAY }).flatMap(([period, windowMs]) => [
+  resetting('requests', `-requests-${period}`, windowMs),
+  resetting('tokens', `-tokens-${period}`, windowMs),
+]);
+const COHERE = [named('requests', '', MINUTE, 'x-trial-endpoint-call')];
+
+const BY_PROVIDER: Record<string, Gauge[]> = {
+  groq: GROQ,
+  mistral_ai: MISTRAL,
+  cerebras: CEREBRAS,
+  cohere: COHERE,
+  together: [resetting('requests', '', SECOND)],
+  openrouter: [resetting('requests', '')],
+  'gcp.gemini': [],
+  'gcp.vertex_ai': [],
+  'aws.bedrock': [],
+};
+
+function readGauge(gauge: Gauge, headers: HeaderSource, now: number): LimitReading | undefined {
+  const remainingText = headers.get(gauge.remaining);
+  if (!remainingText) return undefined;
+  const remaining = numberIn(remainingText);
+  const limit = numberIn(headers.get(gauge.limit)) || undefined;
+  if (limit === undefined && remaining === undefined) return undefined;
+
+  const resetText = gauge.reset && headers.get(gauge.reset);
+  let resetMs = durationIn(resetText);
+  let { windowMs } = gauge;
+  if (resetMs === undefined) {
+    const period = windowMs === undefined && gauge.period ? numberIn(headers.get(gauge.period)) : undefined;
+    const bare = period ? numberIn(resetText) : undefined;
+    if (period) windowMs = period * SECOND;
+    resetMs = period && bare ? bareReset(bare, period * SECOND, limit, remaining) : timeUntil(resetText, now);
+  }
+
+  const reading: LimitReading = { kind: gauge.kind, windowMs: windowMs ?? inferWindow(limit, remaining, resetMs) };
+  if (limit !== undefined) reading.limit = limit;
+  if (remaining !== undefined) reading.remaining = remaining;
+  // Azure says 0 even when nothing remains.
+  if (resetMs !== undefined && (resetMs > 0 || remaining !== 0)) reading.resetMs = resetMs;
+  return reading;
+}
+
+function readGauges(gauges: Gauge[], headers: HeaderSource, now: number): LimitReading[] | undefined {
+  let readings: LimitReading[] | undefined;
+  for (const gauge of gauges) {
+    const reading = readGauge(gauge, headers, now);
+    if (reading) (readings ??= []).push(reading);
+  }
+  return readings;
+}
+
+/** A project's own token limit, where it is the lower one, is what its calls will meet. */
+function withProjectLimit(readings: LimitReading[], headers: HeaderSource, now: number): LimitReading[] {
+  const project = readGauge(OPENAI_PROJECT, headers, now);
+  if (!project?.limit) return readings;
+  const tokens = readings.find((reading) => reading.kind === 'tokens');
+  if (tokens?.limit && tokens.limit <= project.limit) return readings;
+  return [...readings.filter((reading) => reading !== tokens), project];
+}
+
+/** The limits that a response's headers report. On an unknown host, any family that fits the format is tried. */
+export function readLimits(route: Route, headers: HeaderSource, now: number): LimitReading[] | undefined {
+  const own = route.format === 'anthropic.messages' && readGauges(ANTHROPIC, headers, now);
+  if (own) return own;
+  const gauges = BY_PROVIDER[route.provider];
+  if (gauges) return readGauges(gauges, headers, now);
+  const readings = readGauges(OPENAI, headers, now);
+  if (readings) return route.provider === 'openai' ? withProjectLimit(readings, headers, now) : readings;
+  const mayBeMistral = !route.knownHost && MISTRAL_USUAL.some((gauge) => headers.get(gauge.remaining));
+  return mayBeMistral ? readGauges(MISTRAL, headers, now) : undefined;
+}
