@@ -1,9 +1,9 @@
 import type { ServerResponse } from 'node:http';
 import { constants as http2, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
+import { constants as zlib, createGzip } from 'node:zlib';
 import { clearInterval, clearTimeout, setInterval, setTimeout } from '../platform/clock.js';
 import type { Frame, HeaderMap } from './types.js';
-import { constants as zlib, createGzip } from 'node:zlib';
 
 /** Time for a client to read what it was sent, which it would discard along with a broken socket. */
 const READING_MS = 30;

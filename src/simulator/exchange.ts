@@ -2,11 +2,11 @@ import { composeAnswer, type TokenCounter } from './answer.js';
 import type { Books } from './books.js';
 import type { Connection } from './connection.js';
 import { DEFAULT_AFTER, deliver } from './deliver.js';
-import type { Limiter, Pool } from './limiter.js';
-import type { Reply } from './options.js';
+import type { Limiter } from './limiter.js';
+import type { LimitRule, Reply } from './options.js';
 import { explain, scriptedProblem } from './problem.js';
 import { PROVIDERS } from './providers/index.js';
-import { answerPlan, errorIn200Plan, jsonPlan, rawPlan, type Plan } from './response.js';
+import { answerPlan, complaintPlan, errorIn200Plan, jsonPlan, rawPlan, type Plan } from './response.js';
 import type { Script } from './script.js';
 import type { Format, Problem, SimulatedRequest, TokenUsage } from './types.js';
 
@@ -54,6 +54,22 @@ function decide(
   return { plan: errorIn200Plan(format, answer, request, error, body, reply.after ?? DEFAULT_AFTER) };
 }
 
+async function choose(
+  world: World,
+  format: Format,
+  request: SimulatedRequest,
+  refusal: Problem | undefined,
+  rule: LimitRule,
+): Promise<Outcome & { reply: Reply }> {
+  try {
+    const reply = refusal ? {} : await world.script.next(request);
+    return { reply, ...decide(world, format, request, reply, refusal ?? scriptedProblem(reply, request, rule)) };
+  } catch (error) {
+    // A fault in a test's own function is a 400, so that no SDK hides it behind retries.
+    return { reply: {}, plan: complaintPlan(400, `The simulator could not reply: ${String(error)}`) };
+  }
+}
+
 /** Plays what comes before the headers. Tells whether a response is to follow. */
 async function holdBack(reply: Reply, connection: Connection): Promise<boolean> {
   if (reply.hold) await connection.until(reply.hold);
@@ -71,7 +87,7 @@ export async function serve(
   connection: Connection,
 ): Promise<void> {
   const provider = PROVIDERS[request.provider];
-  const pool: Pool = world.limiter.poolOf(request, provider);
+  const pool = world.limiter.poolOf(request, provider);
   const refusal = pool.admit(request);
   if (refusal) request.limited = refusal.name;
   // Providers read their limits as a request arrives, however long its answer takes.
@@ -80,14 +96,7 @@ export async function serve(
 
   let spent: TokenUsage | undefined;
   try {
-    const reply = refusal ? {} : await world.script.next(request);
-    const { plan, usage } = decide(
-      world,
-      format,
-      request,
-      reply,
-      refusal ?? scriptedProblem(reply, request, pool.rule),
-    );
+    const { reply, plan, usage } = await choose(world, format, request, refusal, pool.rule);
     spent = usage;
     if (await holdBack(reply, connection)) {
       const headers = reply.raw ? plan.headers : { ...limitHeaders, ...plan.headers };

@@ -7,7 +7,7 @@ const MAX_CHUNKS = 10_000_000;
 const count = z.int().nonnegative();
 const delay = z.number().nonnegative().max(MAX_TIMER_MS);
 const status = z.int().min(200).max(599);
-const headers = z.record(z.string(), z.string());
+const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\t -~\x80-\xff]*$/));
 const callback = <T>() => z.custom<T>((value) => typeof value === 'function', 'expected a function');
 const gate = z.instanceof(Promise<unknown>);
 

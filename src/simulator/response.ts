@@ -24,7 +24,7 @@ export interface Plan {
   keepAlive: Frame;
 }
 
-export function jsonPlan(status: number, body: Json, headers?: HeaderMap): Plan {
+export function jsonPlan(status: number, body: Json, headers?: HeaderMap): Plan & { body: string } {
   return {
     status,
     headers: { 'content-type': 'application/json', ...headers },
@@ -33,6 +33,10 @@ export function jsonPlan(status: number, body: Json, headers?: HeaderMap): Plan 
     keepAlive: '\n',
   };
 }
+
+/** The simulator's own error, with its message wherever an SDK may look for one. */
+export const complaintPlan = (status: number, message: string) =>
+  jsonPlan(status, { message, error: { type: 'simulator_error', message } });
 
 export function rawPlan({ status = 200, headers, body = '' }: NonNullable<Reply['raw']>): Plan {
   const parts = Array.isArray(body) ? body.flatMap((frame): Part[] => [frame, CHUNK_END]) : body;

@@ -25,11 +25,12 @@ export class Script {
 
   add(match: Match, replies: (Reply | ReplyPicker)[]): void {
     const matches = matcher(match);
+    if (replies.length === 0) throw new TypeError('A simulator script needs at least one reply after its match.');
     const lines = replies.map((reply) => {
       const pick = picker(reply);
       return { matches, pick, timesLeft: typeof reply === 'function' ? 1 : (reply.times ?? 1) };
     });
-    this.#lines = this.#lines.concat(lines);
+    for (const line of lines) this.#lines.push(line);
   }
 
   clear(): void {

@@ -5,6 +5,7 @@ import type { AddressInfo, Server, Socket } from 'node:net';
 import { Connection } from './connection.js';
 import { serve, type World } from './exchange.js';
 import { BadRequest, findRoute, readRequest } from './request.js';
+import { complaintPlan } from './response.js';
 
 const HOST = '127.0.0.1';
 const MAX_BODY_BYTES = 128 * 2 ** 20;
@@ -53,10 +54,10 @@ export async function openServers(world: World, port: number) {
     } catch (error) {
       if (connection.closed) return;
       if (response.headersSent) return connection.reset();
-      // A fault in a test's own reply function is a 400, so that no SDK hides it behind retries.
-      const message = error instanceof BadRequest ? error.message : `The simulator could not reply: ${String(error)}`;
-      connection.open(error instanceof BadRequest ? error.status : 400, { 'content-type': 'application/json' });
-      connection.end(JSON.stringify({ message, error: { type: 'simulator_error', message } }));
+      const plan =
+        error instanceof BadRequest ? complaintPlan(error.status, error.message) : complaintPlan(400, String(error));
+      connection.open(plan.status, plan.headers);
+      connection.end(plan.body);
     }
   }
 

@@ -71,7 +71,7 @@ export function* messageEvents(answer: Answer, request: SimulatedRequest): Strea
 
 function route(pathname: string): Route | undefined {
   if (pathname.endsWith('/v1/messages')) return { provider: 'anthropic' };
-  const model = /\/publishers\/anthropic\/models\/([^/:]+):(?:rawPredict|streamRawPredict)$/.exec(pathname)?.[1];
+  const model = /\/publishers\/anthropic\/models\/([^/]+):(?:rawPredict|streamRawPredict)$/.exec(pathname)?.[1];
   return model ? { provider: 'vertex', model: decodeURIComponent(model) } : undefined;
 }
 

@@ -47,7 +47,7 @@ function* events(answer: Answer, request: SimulatedRequest): StreamEvents {
 }
 
 function route(pathname: string): Route | undefined {
-  const [, model, method] = /\/models\/([^/:]+):(generateContent|streamGenerateContent)$/.exec(pathname) ?? [];
+  const [, model, method] = /\/models\/([^/]+):(generateContent|streamGenerateContent)$/.exec(pathname) ?? [];
   if (!model) return undefined;
   const provider = pathname.includes('/publishers/') ? 'vertex' : 'gemini';
   return { provider, model: decodeURIComponent(model), stream: method === 'streamGenerateContent' };

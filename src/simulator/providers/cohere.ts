@@ -10,6 +10,7 @@ export const cohere: Provider = {
       ? { 'x-trial-endpoint-call-limit': String(rpm.limit), 'x-trial-endpoint-call-remaining': String(rpm.remaining) }
       : {},
   explain({ kind, name, limit, requested, status }) {
+    if (name === 'concurrency') return { status: 429, message: 'Too many concurrent requests.' };
     switch (kind) {
       case 'rate_limit':
         return {

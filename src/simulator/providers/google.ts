@@ -33,7 +33,8 @@ export const gemini: Provider = {
   reserve: inputOnly,
   headers: () => ({}),
   explain(problem, request) {
-    const { kind, limit, requested, status } = problem;
+    const { kind, name, limit, requested, status } = problem;
+    if (name === 'concurrency') return { status: 429, message: 'Too many concurrent requests.' };
     switch (kind) {
       case 'rate_limit':
       case 'daily':

@@ -8,9 +8,7 @@ function limitInWords(name: LimitName, minute: string): string {
   if (name === 'concurrency') return 'concurrent requests';
   const period = name === 'rpd' || name === 'tpd' ? 'day' : minute;
   const unit = countsRequests(name) ? 'requests' : 'tokens';
-  return `${unit} per ${period} (${unit.charAt(0)}P${period.charAt(0)})`.replace(/\(.*\)/, (short) =>
-    short.toUpperCase(),
-  );
+  return `${unit} per ${period} (${name.slice(-3).toUpperCase()})`;
 }
 
 function limitError(problem: Problem, { model }: SimulatedRequest, minute: string): ProviderError {

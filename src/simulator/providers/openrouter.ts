@@ -7,11 +7,11 @@ export const openrouter: Provider = {
   settle: tokensUsed,
   // Its limits show only on its own 429s.
   headers: () => ({}),
-  explain({ kind, name, limit, used, requested, waitMs = 0, status }, request) {
+  explain({ kind, name, limit, used, requested, waitMs, status }, request) {
     const headers = {
       'x-ratelimit-limit': String(limit),
       'x-ratelimit-remaining': String(limit - used),
-      'x-ratelimit-reset': String(Math.ceil(request.at + waitMs)),
+      ...(waitMs !== undefined && { 'x-ratelimit-reset': String(Math.ceil(request.at + waitMs)) }),
     };
     switch (kind) {
       case 'rate_limit':
