@@ -99,6 +99,8 @@ export interface CallEvent {
   endedAt: number;
   outcome: Outcome;
   failure?: Failure;
+  /** Of the last attempt. */
+  status?: number;
   attempts: number;
   /** Time lost to retries: from the call's start to the start of its last attempt. */
   retryMs?: number;

@@ -1,4 +1,7 @@
 // Numbers and times in words, the same in every locale.
+import { duration } from '../events/duration.js';
+
+export { duration };
 
 export function count(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -17,18 +20,6 @@ export function dollars(value: number): string {
   if (value >= 1000) return `$${count(value)}`;
   if (value > 0 && value < 0.0001) return '<$0.0001';
   return `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`;
-}
-
-const UNITS = [
-  { name: 'days', ms: 86_400_000, from: 2 },
-  { name: 'h', ms: 3_600_000, from: 2 },
-  { name: 'min', ms: 60_000, from: 2 },
-  { name: 's', ms: 1000, from: 1 },
-];
-
-export function duration(ms: number): string {
-  const unit = UNITS.find((unit) => ms >= unit.ms * unit.from);
-  return unit ? `${Number((ms / unit.ms).toFixed(1))} ${unit.name}` : `${Math.round(ms)} ms`;
 }
 
 const PERIODS: Record<number, string> = { 1000: 'second', 60_000: 'minute', 3_600_000: 'hour', 86_400_000: 'day' };

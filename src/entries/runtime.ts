@@ -1,0 +1,131 @@
+// Wires the hooks to tracking, tracking to detection, and both to the outputs.
+import { Detector } from '../detection/detector.js';
+import type { WatchEvent } from '../events/events.js';
+import { activeRuntime, type Runtime, setActiveRuntime } from '../events/runtime.js';
+import { MODULE_PATCHES } from '../hooks/module-patches.js';
+import { hookModules } from '../hooks/modules/install.js';
+import { type Undo, undoAll } from '../hooks/patch.js';
+import { hookProcess } from '../hooks/process.js';
+import { hookSignals } from '../hooks/signals.js';
+import { hookFetch } from '../hooks/transports/fetch.js';
+import { hookHttp } from '../hooks/transports/http.js';
+import { hookHttp2 } from '../hooks/transports/http2.js';
+import { guarded } from '../platform/guard.js';
+import { reportOnce, writeStderr } from '../platform/terminal.js';
+import { createAnomalyLines } from '../report/anomaly-lines.js';
+import { createExitSummary } from '../report/exit-summary.js';
+import { currentSettings, startupSettings } from '../settings/current.js';
+import type { Settings } from '../settings/settings.js';
+import { currentScope } from '../tracking/context.js';
+import { callBehind, rejectionUnhandled } from '../tracking/error-links.js';
+import { setListener } from '../tracking/ledger.js';
+import { openProbe, openScope, runToEnd } from '../tracking/run-scope.js';
+import { endEverything, endWaitingCalls } from '../tracking/shutdown.js';
+import { stopSweeping, sweepWithin } from '../tracking/sweeper.js';
+import { Outputs } from './outputs.js';
+
+const { isMainThread } = process.getBuiltinModule('node:worker_threads');
+
+/** Starts watching this thread, unless a copy of the package already does or the settings say not to. */
+export function startRuntime(): Runtime | undefined {
+  const running = activeRuntime();
+  if (running) return running;
+  const atStart = startupSettings();
+  if (atStart.disabled) return undefined;
+
+  const outputs = new Outputs();
+  const detector = new Detector(
+    () => currentSettings().ignore,
+    (anomaly) => outputs.write(anomaly),
+  );
+  const undos: Undo[] = [() => setActiveRuntime(undefined), () => setListener(), stopSweeping];
+  const stop = undoAll(undos);
+  let watching: boolean | undefined;
+  let prepared = false;
+
+  /** The first event: by now the app has loaded its `.env` file. */
+  function awake(): boolean {
+    if (watching !== undefined) return watching;
+    const settings = currentSettings();
+    watching = !settings.disabled;
+    if (!watching) return (stop(), false);
+    reportLateSettings(atStart, settings);
+    addLocalOutputs(outputs, settings);
+    sweepWithin(Math.min(settings.stallMs, settings.stuckMs));
+    if (isMainThread) undos.push(hookSignals(() => end(false)));
+    return true;
+  }
+
+  function end(drained: boolean): void {
+    if (watching) guarded('the last sweep', endEverything)(drained);
+    setListener();
+    outputs.tell('close');
+  }
+
+  function record(event: WatchEvent): void {
+    outputs.write(event);
+    if (event.type === 'attempt') detector.attempt(event);
+    else if (event.type === 'call') detector.call(event);
+  }
+
+  setListener({
+    begin(what) {
+      if (!awake()) return false;
+      if (what === 'request' && !prepared) {
+        prepared = true;
+        outputs.tell('prepare');
+      }
+      return true;
+    },
+    event: guarded('detection', record),
+    observation: guarded('detection', (observation) => detector.observation(observation)),
+  });
+
+  const runtime: Runtime = {
+    runScope(kind, name, { priority, stuckMs }, work) {
+      const scope = safelyOpenScope({ kind, name, priority, stuckMs });
+      if (!scope) return work();
+      const { activator } = outputs;
+      return activator?.activate ? activator.activate(scope.id, () => runToEnd(scope, work)) : runToEnd(scope, work);
+    },
+    place: () => currentScope()?.place ?? {},
+    probe: openProbe,
+    callBehind: guarded('reading an error', callBehind),
+    emit: (event) => void (awake() && outputs.write(event)),
+    setOutput: (name, output) => outputs.set(name, output),
+    hasOutput: (name) => outputs.has(name),
+    flush() {
+      guarded('the flush', endWaitingCalls)();
+      return outputs.flush();
+    },
+    stop,
+  };
+  setActiveRuntime(runtime);
+  undos.push(
+    hookFetch(),
+    hookHttp(),
+    hookHttp2(),
+    hookModules(MODULE_PATCHES),
+    hookProcess({ unhandledRejection: rejectionUnhandled, ending: end }),
+  );
+  return runtime;
+}
+
+const safelyOpenScope = guarded('a scope', openScope);
+
+function addLocalOutputs(outputs: Outputs, settings: Settings): void {
+  if (settings.quiet) return;
+  outputs.set('lines', createAnomalyLines(writeStderr));
+  outputs.set(
+    'summary',
+    createExitSummary(() => !outputs.has('telemetry')),
+  );
+}
+
+function reportLateSettings(atStart: Settings, settings: Settings): void {
+  if (settings.protect === atStart.protect) return;
+  reportOnce(
+    'late protection',
+    'RATEWATCH_PROTECT was set after the start, too late to apply. Set it in the environment, with --env-file, or in ratewatch.yaml.',
+  );
+}

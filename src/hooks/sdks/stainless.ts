@@ -1,0 +1,93 @@
+// openai, Anthropic and Groq come from one generator. Their `makeRequest` runs once for each attempt, and calls itself.
+import { ClientCall } from '../../tracking/client-call.js';
+import { contextStorage } from '../../tracking/context.js';
+import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
+import { patch } from '../patch.js';
+import { type Fetch, isWatchedFetch } from '../transports/fetch.js';
+import { watchedCustomFetch } from './custom-fetch.js';
+
+interface RequestOptions {
+  streamIdleTimeout?: number | null;
+}
+
+interface Client extends RequestOptions {
+  fetch: Fetch;
+  makeRequest(
+    options: object,
+    retriesRemaining?: number | null,
+    ...rest: unknown[]
+  ): Promise<{ options?: RequestOptions }>;
+  fetchWithTimeout(url: unknown, init?: RequestInit, ...rest: unknown[]): Promise<Response>;
+}
+
+/** A retry after the body of a 200 has failed comes from outside the first attempt's async context. */
+const clientCalls = new WeakMap<object, ClientCall>();
+
+function patchClient(prototype: Client): void {
+  patch(
+    prototype,
+    'makeRequest',
+    (original) =>
+      function (this: Client, ...args) {
+        const [options, retriesRemaining] = args;
+        const earlier =
+          retriesRemaining == null ? undefined : (clientCalls.get(options) ?? contextStorage.getStore()?.client);
+        const retried = earlier?.options.retriesBody ? earlier : undefined;
+        if (retried && !retried.settled) return original.apply(this, args);
+        const client = retried ?? new ClientCall({ retriesBody: true });
+        return client.run(
+          () => original.apply(this, args),
+          (response) => {
+            if (!response?.options) return;
+            clientCalls.set(response.options, client);
+            const { streamIdleTimeout = this.streamIdleTimeout } = response.options;
+            client.options.idleTimeoutMs = streamIdleTimeout;
+          },
+        );
+      },
+  );
+
+  patch(
+    prototype,
+    'fetchWithTimeout',
+    (original) =>
+      function (this: Client, ...args) {
+        const client = contextStorage.getStore()?.client;
+        const { fetch } = this;
+        if (client?.options.retriesBody) client.options.signal = args[1]?.signal;
+        if (!client || isWatchedFetch(fetch) || !Reflect.set(this, 'fetch', watchedCustomFetch(fetch, client))) {
+          return original.apply(this, args);
+        }
+        // The method takes its `fetch` before it first awaits, so the app never sees ours on its client.
+        try {
+          return original.apply(this, args);
+        } finally {
+          this.fetch = fetch;
+        }
+      },
+  );
+}
+
+function stainless(name: string, file: RegExp, className: string): ModulePatch {
+  return {
+    name,
+    file,
+    // Older releases keep the methods in `APIClient`, in core.js.
+    bindings: [className, 'APIClient'],
+    apply(bindings) {
+      const prototype = prototypeWith<Client>(
+        bindings[className] ?? bindings.APIClient,
+        'makeRequest',
+        'fetchWithTimeout',
+      );
+      if (prototype) patchClient(prototype);
+      return !!prototype;
+    },
+  };
+}
+
+export const STAINLESS_PATCHES = [
+  stainless('openai', /^openai(-?v?\d+)?\/(client|core)\.m?js$/, 'OpenAI'),
+  stainless('@anthropic-ai/sdk', /^@anthropic-ai\/sdk\/(client|core)\.m?js$/, 'BaseAnthropic'),
+  stainless('groq-sdk', /^groq-sdk\/(client|core)\.m?js$/, 'Groq'),
+];

@@ -1,0 +1,100 @@
+import { clearTimeout, setTimeout } from '../../platform/clock.js';
+import type { Attempt, BodyHandle } from '../../tracking/attempt.js';
+import { endUnattended } from '../../tracking/body-check.js';
+import type { StreamObserver } from './web-streams.js';
+
+const MAX_SALVAGE_BYTES = 64 * 1024;
+const MAX_SALVAGE_MS = 250;
+/** Node's fetch cancels the body of a collected response with this reason. */
+const COLLECTED = 'Response object has been garbage collected';
+
+type Stream = ReadableStream<Uint8Array>;
+
+/** Tells an attempt what becomes of the body of its `Response`. */
+export class FetchBody implements StreamObserver, BodyHandle {
+  readonly #attempt: Attempt;
+  #stream: Stream | WeakRef<Stream>;
+  #waiting = false;
+  #touched = false;
+
+  constructor(attempt: Attempt, stream: Stream) {
+    this.#attempt = attempt;
+    this.#stream = stream;
+  }
+
+  asked(): void {
+    this.#waiting = this.#touched = true;
+    this.#attempt.released = false;
+  }
+
+  chunk(bytes: Uint8Array): void {
+    this.#waiting = false;
+    this.#attempt.data(bytes);
+  }
+
+  ended(): void {
+    this.#attempt.end('whole');
+  }
+
+  failed(error: unknown): void {
+    this.#attempt.failed(error);
+  }
+
+  cancelled(reason: unknown): void {
+    if (reason === COLLECTED) endUnattended(this.#attempt);
+    else this.#attempt.stopped(reason);
+  }
+
+  released(): void {
+    this.#waiting = false;
+    this.#attempt.released = true;
+  }
+
+  waiting(): boolean {
+    return this.#waiting;
+  }
+
+  touched(): boolean {
+    return this.#touched;
+  }
+
+  collected(): boolean {
+    if (!(this.#stream instanceof WeakRef)) this.#stream = new WeakRef(this.#stream);
+    return this.#stream.deref() === undefined;
+  }
+
+  interceptCancel(stream: Stream, reason: unknown): boolean {
+    if (reason === COLLECTED || !this.#worthSalvaging(stream)) return false;
+    this.#attempt.discarded = true;
+    void salvage(stream, reason);
+    return true;
+  }
+
+  salvage(): void {
+    const stream = this.#stream instanceof WeakRef ? this.#stream.deref() : this.#stream;
+    if (stream && this.#worthSalvaging(stream)) void salvage(stream, undefined);
+  }
+
+  #worthSalvaging(stream: Stream): boolean {
+    return this.#attempt.refused && !this.#attempt.done && !this.#touched && !stream.locked;
+  }
+}
+
+/** Only an error's body tells spent credit from a short limit, so we read what the SDK would not. It does not wait. */
+async function salvage(stream: Stream, reason: unknown): Promise<void> {
+  const reader = stream.getReader();
+  const stop = () => reader.cancel(reason).catch(() => {});
+  const timer = setTimeout(stop, MAX_SALVAGE_MS).unref();
+  try {
+    for (let size = 0; size < MAX_SALVAGE_BYTES;) {
+      const { done, value } = await reader.read();
+      if (done) break;
+      size += value.length;
+    }
+  } catch {
+    // The observer has heard of it.
+  }
+  clearTimeout(timer);
+  void stop();
+  reader.releaseLock();
+}

@@ -1,0 +1,211 @@
+// Sees the chunks of chosen web streams as the app reads them, by whatever means. `Response.json()` and its kin read
+// through `getReader`, and `Response.clone()` through `tee`, so the streams' own methods are all that we wrap.
+import { reportBug } from '../../platform/terminal.js';
+import { patch, type Undo, undoAll } from '../patch.js';
+
+export interface StreamObserver {
+  /** The app has asked for a chunk. */
+  asked(): void;
+  chunk(bytes: Uint8Array): void;
+  ended(): void;
+  failed(error: unknown): void;
+  cancelled(reason: unknown): void;
+  /** The app has let go of its reader, without cancelling. */
+  released?(): void;
+  /** May take over the cancelling of a stream that nobody has read, and then returns true. */
+  interceptCancel?(stream: Stream, reason: unknown): boolean;
+}
+
+type Stream = ReadableStream<Uint8Array>;
+type Reader = ReadableStreamDefaultReader<Uint8Array>;
+type ReadResult = { done?: boolean; value?: unknown };
+type Read = (...args: []) => Promise<ReadResult>;
+type PipeOptions = { preventCancel?: boolean } | undefined;
+
+const observers = new WeakMap<object, StreamObserver>();
+let undo: Undo | undefined;
+
+export function observeStream(stream: Stream, observer: StreamObserver): void {
+  undo ??= patchStreams();
+  observers.set(stream, observer);
+}
+
+export function unpatchStreams(): void {
+  undo?.();
+  undo = undefined;
+}
+
+function tell(observer: StreamObserver, what: 'failed' | 'cancelled', detail: unknown): void {
+  try {
+    observer[what](detail);
+  } catch (error) {
+    reportBug('reading a body', error);
+  }
+}
+
+function observedRead(read: Read, self: object, observer: StreamObserver): Read {
+  const onResult = (result: ReadResult) => {
+    try {
+      const { value } = result;
+      if (value instanceof Uint8Array) observer.chunk(value);
+      else if (ArrayBuffer.isView(value))
+        observer.chunk(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+      if (result.done) observer.ended();
+    } catch (error) {
+      reportBug('reading a body', error);
+    }
+    return result;
+  };
+  const onError = (error: unknown): never => {
+    // Letting go of a reader rejects its pending read, though the stream is sound.
+    if ((error as { code?: unknown } | undefined)?.code !== 'ERR_INVALID_STATE') tell(observer, 'failed', error);
+    throw error;
+  };
+  return (...args) => {
+    observer.asked();
+    return read.apply(self, args).then(onResult, onError);
+  };
+}
+
+function observeReader(reader: Reader, observer: StreamObserver): void {
+  const { cancel, releaseLock } = reader;
+  reader.read = observedRead(reader.read, reader, observer) as Reader['read'];
+  reader.cancel = (reason) => (tell(observer, 'cancelled', reason), cancel.call(reader, reason));
+  reader.releaseLock = () => (observer.released?.(), releaseLock.call(reader));
+}
+
+function observeIterator(iterator: AsyncIterator<Uint8Array>, observer: StreamObserver, options: PipeOptions): void {
+  const leave = iterator.return!;
+  iterator.next = observedRead(iterator.next, iterator, observer) as typeof iterator.next;
+  iterator.return = (value) => {
+    if (options?.preventCancel) observer.released?.();
+    else tell(observer, 'cancelled', undefined);
+    return leave.call(iterator, value);
+  };
+}
+
+/** A pipe reads by private means, so it is given a stream that holds nothing and reads the real one on demand. */
+function relay(source: Stream, options: PipeOptions): { stream: Stream; release(): void } {
+  const reader = source.getReader();
+  let released = false;
+  const release = () => {
+    if (!released) reader.releaseLock();
+    released = true;
+  };
+  const stream = new ReadableStream<Uint8Array>(
+    {
+      // A pipe hears of an error at once, even while its destination is full.
+      start: (controller) =>
+        void reader.closed.catch(
+          (error: unknown) => released || (tell(observers.get(source)!, 'failed', error), controller.error(error)),
+        ),
+      pull: (controller) =>
+        reader.read().then(({ done, value }) => {
+          if (!done) return controller.enqueue(value);
+          if (released) return;
+          release();
+          controller.close();
+        }),
+      cancel(reason) {
+        const cancelled = options?.preventCancel ? undefined : reader.cancel(reason);
+        release();
+        return cancelled;
+      },
+    },
+    { highWaterMark: 0 },
+  );
+  return { stream, release };
+}
+
+/** The two halves of a tee give the same bytes: the observer hears them from whichever is ahead. */
+function observeBranches(branches: Stream[], observer: StreamObserver): void {
+  let heard = 0;
+  let live = branches.length;
+  for (const branch of branches) {
+    let position = 0;
+    let cancelled = false;
+    observers.set(branch, {
+      asked: () => position === heard && observer.asked(),
+      chunk(bytes) {
+        position += bytes.length;
+        if (position <= heard) return;
+        observer.chunk(bytes.subarray(Math.max(bytes.length - (position - heard), 0)));
+        heard = position;
+      },
+      ended: () => cancelled || observer.ended(),
+      failed: (error) => observer.failed(error),
+      cancelled(reason) {
+        if (!cancelled && --live === 0) observer.cancelled(reason);
+        cancelled = true;
+      },
+      released: () => observer.released?.(),
+    });
+  }
+}
+
+function patchStreams(): Undo {
+  const prototype = ReadableStream.prototype as Stream;
+
+  /** Wraps a method whose result gives the chunks. */
+  function afterwards<Result>(
+    name: keyof Stream,
+    observe: (result: Result, observer: StreamObserver, options: PipeOptions) => void,
+  ): Undo {
+    return patch(
+      prototype as unknown as Record<typeof name, (options?: PipeOptions) => Result>,
+      name,
+      (original) =>
+        function (this: Stream, ...args) {
+          const result = original.apply(this, args);
+          const observer = observers.get(this);
+          if (observer) observe(result, observer, args[0]);
+          return result;
+        },
+    );
+  }
+
+  return undoAll([
+    afterwards('getReader', observeReader),
+    afterwards('values', observeIterator),
+    afterwards(Symbol.asyncIterator, observeIterator),
+    afterwards('tee', observeBranches),
+    patch(
+      prototype,
+      'cancel',
+      (original) =>
+        function (this: Stream, reason) {
+          const observer = observers.get(this);
+          if (observer && !this.locked) {
+            if (observer.interceptCancel?.(this, reason)) return Promise.resolve();
+            tell(observer, 'cancelled', reason);
+          }
+          return original.call(this, reason);
+        },
+    ),
+    patch(
+      prototype,
+      'pipeThrough',
+      (original) =>
+        function (this: Stream, pair, options) {
+          if (!observers.has(this) || this.locked) return original.call(this, pair, options);
+          const { stream, release } = relay(this, options);
+          try {
+            return original.call(stream, pair, options);
+          } catch (error) {
+            release();
+            throw error;
+          }
+        } as Stream['pipeThrough'],
+    ),
+    patch(
+      prototype,
+      'pipeTo',
+      (original) =>
+        function (this: Stream, destination, options) {
+          if (!observers.has(this) || this.locked) return original.call(this, destination, options);
+          const { stream, release } = relay(this, options);
+          return original.call(stream, destination, options).finally(release);
+        },
+    ),
+  ]);
+}

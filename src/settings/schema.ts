@@ -1,0 +1,68 @@
+import type { z as Zod } from 'zod';
+import { ANOMALY_SEVERITIES, type AnomalyKind } from '../events/outcomes.js';
+import type { Settings } from './settings.js';
+import { readAsVariable, VARIABLES } from './variables.js';
+
+/** The shape of each key of the settings file. `z` is handed in, so that an app with no file never loads it. */
+export function fileSchema(z: typeof Zod) {
+  const name = z.string('expected a name').trim().min(1, 'expected a name');
+  const amount = z.preprocess(
+    // People write large limits as 1,000,000 or 1_000_000.
+    (value) =>
+      typeof value === 'string' && /^\d+([,_ ]\d{3})*$/.test(value) ? Number(value.replace(/\D/g, '')) : value,
+    z.int('expected a whole number above 0').positive('expected a whole number above 0'),
+  );
+  const kinds = Object.keys(ANOMALY_SEVERITIES) as AnomalyKind[];
+  const lowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+
+  function likeVariable<Key extends keyof typeof VARIABLES>(key: Key) {
+    return z.preprocess(
+      (value) => (typeof value === 'object' ? undefined : readAsVariable(key, String(value))),
+      z.custom<NonNullable<Settings[Key]>>((value) => value !== undefined, `expected ${VARIABLES[key][1].expected}`),
+    );
+  }
+
+  return {
+    log: likeVariable('log').refine((path) => !/^(true|false)$/.test(path), 'expected a path'),
+    quiet: likeVariable('quiet'),
+    disabled: likeVariable('disabled'),
+    stallMs: likeVariable('stallMs'),
+    stuckMs: likeVariable('stuckMs'),
+    protect: likeVariable('protect'),
+    store: likeVariable('store').refine((path) => !/^(true|false)$/.test(path), 'expected a path or a Redis URL'),
+    limits: z.array(
+      z
+        .strictObject({
+          provider: name,
+          region: name,
+          model: name,
+          account: z.union([name, z.number().transform(String)], 'expected a name'),
+          group: name,
+          rpm: amount,
+          tpm: amount,
+          inputTpm: amount,
+          outputTpm: amount,
+          rpd: amount,
+          tpd: amount,
+          concurrency: amount,
+        })
+        .partial(),
+      'expected a list of limits',
+    ),
+    fallbacks: z.record(
+      name,
+      z.array(name, 'expected a list of models'),
+      'expected a map from a model to a list of models',
+    ),
+    ignore: z.array(
+      z
+        .strictObject({
+          kind: z.preprocess(lowerCase, z.enum(kinds, `expected one of ${kinds.join(', ')}`)),
+          agent: name,
+        })
+        .partial()
+        .refine(({ kind, agent }) => kind ?? agent, 'expected a kind, an agent or both'),
+      'expected a list, such as [{ kind: output_limit }]',
+    ),
+  } satisfies { [Key in keyof Required<Settings>]: Zod.ZodType<Settings[Key]> };
+}

@@ -1,0 +1,65 @@
+import { guarded } from '../platform/guard.js';
+import { contextStorage, currentScope } from './context.js';
+import type { Scope } from './scope.js';
+
+export interface ClientCallOptions {
+  /** The caller's own signal, as opposed to the one that the library makes for its timer. */
+  signal?: AbortSignal | null;
+  /** A framework's retry loop: the SDK calls made within it are attempts of one call. */
+  framework?: boolean;
+  /** The library may try again after it has settled, when the body of a 200 fails. */
+  retriesBody?: boolean;
+  /** The library's timer can be told from an abort without knowing the caller's signal. */
+  abortsWithReason?: boolean;
+  /** When the library gives up on a stream, with an abort that looks like the caller's: in all, and between chunks. */
+  streamTimeoutMs?: number | null;
+  idleTimeoutMs?: number | null;
+}
+
+/** The call that a library is making attempts for. */
+export interface OwnedCall {
+  /** The library has stopped trying, perhaps by throwing `error`. */
+  clientSettled(error: unknown): void;
+}
+
+/** One run of a library's retry loop. It says which requests are attempts of one call, and when no more will come. */
+export class ClientCall {
+  readonly options: ClientCallOptions;
+  readonly scope: Scope | undefined;
+  /** The outermost loop, which owns the call. */
+  readonly owner: ClientCall;
+  settled = false;
+  call: OwnedCall | undefined;
+  /** How many requests a transport has seen for it. */
+  requests = 0;
+
+  constructor(options: ClientCallOptions) {
+    const context = contextStorage.getStore();
+    const outer = context?.client?.owner;
+    this.options = options;
+    this.scope = currentScope(context);
+    this.owner = outer?.options.framework && !outer.settled && outer.scope === this.scope ? outer : this;
+  }
+
+  /** The signal of the caller that has aborted, if one has. */
+  get abortedSignal(): AbortSignal | undefined {
+    return [this.owner.options.signal, this.options.signal].find((signal) => signal?.aborted) ?? undefined;
+  }
+
+  /** Runs the loop. `errorIn` finds a failure that the library returns instead of throwing. */
+  run<T>(loop: () => Promise<T>, errorIn?: (result: T) => unknown): Promise<T> {
+    this.settled = false;
+    return contextStorage.run({ scope: this.scope, client: this }, loop).then(
+      (result) => (settle(this, errorIn?.(result)), result),
+      (error: unknown) => {
+        settle(this, error);
+        throw error;
+      },
+    );
+  }
+}
+
+export const settle = guarded('an SDK hook', (client: ClientCall, error?: unknown) => {
+  client.settled = true;
+  client.call?.clientSettled(error);
+});

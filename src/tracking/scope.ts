@@ -1,0 +1,176 @@
+import type { Place, Priority, ScopeInfo, ScopeKind, ScopeResult } from '../events/events.js';
+import { type Failure, isFailure } from '../events/outcomes.js';
+import type { ScopeOptions } from '../events/runtime.js';
+import { now } from '../platform/clock.js';
+import { isEmptyValue } from './empty-value.js';
+import { listener, nextId } from './ledger.js';
+import { outerSpan } from './outer-span.js';
+import { errorTypeOf, isAbort } from './thrown.js';
+import { type Trouble, Troubles } from './troubles.js';
+
+const MAX_NAME_LENGTH = 200;
+// A loop that opens each scope inside the last one must not build a chain without end.
+const MAX_DEPTH = 200;
+const NOWHERE: Place = {};
+
+/** A call between attempts, which may or may not be tried again. */
+export interface Undecided {
+  /** The code that made the call has moved on, perhaps by throwing `error`. */
+  callerMovedOn(error: unknown): void;
+}
+
+export interface ScopeDefinition extends ScopeOptions {
+  kind: ScopeKind;
+  name: string;
+  /** It stands for something in a framework, and yields to the names that the app gives itself. */
+  fromFramework?: boolean;
+}
+
+export const openScopes = new Set<Scope>();
+
+/** A named piece of work or, without a definition, a probe: a scope with no name, span or blame of its own. */
+export class Scope {
+  readonly id = nextId();
+  readonly parent: Scope | undefined;
+  /** The outermost scope that has a name. */
+  readonly run: Scope | undefined;
+  readonly info: ScopeInfo | undefined;
+  readonly place: Place;
+  readonly priority: Priority | undefined;
+  readonly stuckMs: number | undefined;
+  readonly #depth: number;
+  /** Which labels the app has set itself, here or above. */
+  readonly #explicit: Partial<Record<ScopeKind, boolean>>;
+  result: ScopeResult | undefined;
+  undecided: Set<Undecided> | undefined;
+  /** Awake time without progress, counted from the first sweep after the last of it. */
+  idleMs: number | undefined;
+  /** It has been reported as stuck, or its end is up to someone who may never ask for it. */
+  exemptFromStuck = false;
+  #troubles: Troubles | undefined;
+  /** Of an attempt in here since the last progress. */
+  #lastFailure: Failure | undefined;
+
+  constructor(within: Scope | undefined, definition?: ScopeDefinition) {
+    const parent = within && within.#depth >= MAX_DEPTH ? within.parent : within;
+    this.parent = parent;
+    this.#depth = parent ? parent.#depth + 1 : 0;
+    this.#explicit = parent ? parent.#explicit : {};
+    this.place = within?.place ?? NOWHERE;
+    this.run = within?.run;
+    this.priority = definition?.priority ?? within?.priority;
+    this.stuckMs = definition?.stuckMs;
+    if (!definition) return;
+
+    const above = this.place;
+    const name = definition.name.slice(0, MAX_NAME_LENGTH);
+    const kind = definition.fromFramework && this.#explicit[definition.kind] ? 'step' : definition.kind;
+    const labels = !(definition.fromFramework && this.#explicit[kind]);
+    // A step belongs to its agent, so the next agent starts with none.
+    const keepsStep = kind !== 'agent' || (definition.fromFramework && this.#explicit.step);
+    if (!definition.fromFramework)
+      this.#explicit = { ...this.#explicit, step: keepsStep && this.#explicit.step, [kind]: true };
+    this.run ??= this;
+    this.place = {
+      pipeline: kind === 'pipeline' ? name : above.pipeline,
+      agent: kind === 'agent' ? name : above.agent,
+      step: kind === 'step' && labels ? name : keepsStep ? above.step : undefined,
+      scopeId: this.id,
+      runId: this.run.id,
+    };
+    const { id, place } = this;
+    this.info = { id, parentId: above.scopeId, kind, name, startedAt: now(), place, outer: outerSpan() };
+    openScopes.add(this);
+    listener.event({ type: 'scope_start', scope: this.info });
+  }
+
+  /** The nearest scope with a name, from this one up. */
+  get named(): Scope | undefined {
+    return this.info ? this : this.parent?.named;
+  }
+
+  within(outer: Scope): boolean {
+    return this === outer || !!this.parent?.within(outer);
+  }
+
+  /** Without `idleMs`, it can never finish. The pipelines around it are stuck on it, and are not reported too. */
+  reportStuck(idleMs?: number): void {
+    this.#exemptWithAncestors();
+    if (this.info)
+      listener.observation({ type: 'no_progress', at: now(), scope: this.info, idleMs, cause: this.#lastFailure });
+  }
+
+  #exemptWithAncestors(): void {
+    this.exemptFromStuck = true;
+    if (this.parent) this.parent.#exemptWithAncestors();
+  }
+
+  attemptFailed(failure: Failure): void {
+    this.#lastFailure = failure;
+    this.parent?.attemptFailed(failure);
+  }
+
+  standingTroubles(): Trouble[] {
+    return this.#troubles?.standing() ?? [];
+  }
+
+  addTrouble(trouble: Trouble): void {
+    if (this.result) this.parent?.addTrouble(trouble);
+    else (this.#troubles ??= new Troubles()).add(trouble);
+  }
+
+  /** A call in here has been accepted by its provider. */
+  answered(startedAt: number, fingerprint: () => string | undefined): void {
+    this.#troubles?.answered(startedAt, fingerprint);
+    this.parent?.answered(startedAt, fingerprint);
+  }
+
+  progressed(): void {
+    this.idleMs = this.#lastFailure = undefined;
+    this.parent?.progressed();
+  }
+
+  returned(value: unknown): void {
+    this.end(this.info?.kind === 'agent' && isEmptyValue(value) ? 'null' : 'ok');
+  }
+
+  threw(error: unknown): void {
+    this.end(isAbort(error) ? 'cancelled' : 'error', error);
+  }
+
+  /** Ends the scope, once. */
+  end(result: ScopeResult, error?: unknown): void {
+    if (this.result) return;
+    for (const call of this.undecided ?? []) call.callerMovedOn(error);
+    this.result = result;
+    const troubles = this.standingTroubles();
+    for (const trouble of troubles) this.parent?.addTrouble(trouble);
+    if (!this.info) return;
+
+    const endedAt = now();
+    if (troubles.length > 0) blame(this.info, result, troubles, endedAt);
+    else if (result === 'ok') this.parent?.progressed();
+    openScopes.delete(this);
+    const errorType = result === 'error' ? errorTypeOf(error) : undefined;
+    listener.event({ type: 'scope_end', scope: this.info, endedAt, result, errorType });
+  }
+}
+
+function blame(scope: ScopeInfo, result: ScopeResult, troubles: Trouble[], at: number): void {
+  const observe = (
+    type: 'returned_despite' | 'returned_empty',
+    flag: `blamedFor${'Swallowing' | 'Emptiness'}`,
+    among: Trouble[],
+  ) => {
+    const fresh = among.filter((trouble) => !trouble[flag]);
+    for (const trouble of fresh) trouble[flag] = true;
+    if (fresh.length > 0) listener.observation({ type, at, scope, calls: fresh.map((trouble) => trouble.call) });
+  };
+  if (result !== 'ok' && result !== 'null') return;
+  observe(
+    'returned_despite',
+    'blamedForSwallowing',
+    troubles.filter((trouble) => isFailure(trouble.call.outcome)),
+  );
+  if (result === 'null') observe('returned_empty', 'blamedForEmptiness', troubles);
+}
