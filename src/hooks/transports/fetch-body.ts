@@ -63,20 +63,18 @@ export class FetchBody implements StreamObserver, BodyHandle {
     return this.#stream.deref() === undefined;
   }
 
-  interceptCancel(stream: Stream, reason: unknown): boolean {
-    if (reason === COLLECTED || !this.#worthSalvaging(stream)) return false;
-    this.#attempt.discarded = true;
+  get interceptsCancel(): boolean {
+    return this.#attempt.refused && !this.#attempt.done && !this.#touched;
+  }
+
+  interceptCancel(stream: Stream, reason: unknown): void {
+    this.#attempt.discarded = reason !== COLLECTED;
     void salvage(stream, reason);
-    return true;
   }
 
   salvage(): void {
     const stream = this.#stream instanceof WeakRef ? this.#stream.deref() : this.#stream;
-    if (stream && this.#worthSalvaging(stream)) void salvage(stream, undefined);
-  }
-
-  #worthSalvaging(stream: Stream): boolean {
-    return this.#attempt.refused && !this.#attempt.done && !this.#touched && !stream.locked;
+    if (stream && !stream.locked && this.interceptsCancel) void salvage(stream, undefined);
   }
 }
 

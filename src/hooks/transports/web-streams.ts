@@ -12,8 +12,9 @@ export interface StreamObserver {
   cancelled(reason: unknown): void;
   /** The app has let go of its reader, without cancelling. */
   released?(): void;
-  /** May take over the cancelling of a stream that nobody has read, and then returns true. */
-  interceptCancel?(stream: Stream, reason: unknown): boolean;
+  /** Whether it would take over the cancelling of the stream, by `interceptCancel`. */
+  readonly interceptsCancel?: boolean;
+  interceptCancel?(stream: Stream, reason: unknown): void;
 }
 
 type Stream = ReadableStream<Uint8Array>;
@@ -74,13 +75,30 @@ function observeReader(reader: Reader, observer: StreamObserver): void {
   reader.releaseLock = () => (observer.released?.(), releaseLock.call(reader));
 }
 
-function observeIterator(iterator: AsyncIterator<Uint8Array>, observer: StreamObserver, options: PipeOptions): void {
-  const leave = iterator.return!;
-  iterator.next = observedRead(iterator.next, iterator, observer) as typeof iterator.next;
-  iterator.return = (value) => {
-    if (options?.preventCancel) observer.released?.();
-    else tell(observer, 'cancelled', undefined);
-    return leave.call(iterator, value);
+type Iterate = (this: Stream, options?: PipeOptions) => AsyncIterator<Uint8Array>;
+
+function observedIterate(original: Iterate): Iterate {
+  return function (options) {
+    const observer = observers.get(this);
+    if (!observer) return original.call(this, options);
+    // An iterator cancels by private means, so where the observer may want a say, we cancel in its place.
+    const cancelAfter = !options?.preventCancel && observer.interceptsCancel;
+    const iterator = original.call(this, cancelAfter ? { preventCancel: true } : options);
+    const leave = iterator.return!;
+    iterator.next = observedRead(iterator.next, iterator, observer) as typeof iterator.next;
+    iterator.return = (value) => {
+      if (cancelAfter)
+        return leave.call(iterator, value).then((result) =>
+          this.cancel(value).then(
+            () => result,
+            () => result,
+          ),
+        );
+      if (options?.preventCancel) observer.released?.();
+      else tell(observer, 'cancelled', undefined);
+      return leave.call(iterator, value);
+    };
+    return iterator;
   };
 }
 
@@ -147,18 +165,15 @@ function patchStreams(): Undo {
   const prototype = ReadableStream.prototype as Stream;
 
   /** Wraps a method whose result gives the chunks. */
-  function afterwards<Result>(
-    name: keyof Stream,
-    observe: (result: Result, observer: StreamObserver, options: PipeOptions) => void,
-  ): Undo {
+  function afterwards<Result>(name: keyof Stream, observe: (result: Result, observer: StreamObserver) => void): Undo {
     return patch(
-      prototype as unknown as Record<typeof name, (options?: PipeOptions) => Result>,
+      prototype as unknown as Record<typeof name, (...args: unknown[]) => Result>,
       name,
       (original) =>
         function (this: Stream, ...args) {
           const result = original.apply(this, args);
           const observer = observers.get(this);
-          if (observer) observe(result, observer, args[0]);
+          if (observer) observe(result, observer);
           return result;
         },
     );
@@ -166,8 +181,8 @@ function patchStreams(): Undo {
 
   return undoAll([
     afterwards('getReader', observeReader),
-    afterwards('values', observeIterator),
-    afterwards(Symbol.asyncIterator, observeIterator),
+    patch(prototype as { values: Iterate }, 'values', observedIterate),
+    patch(prototype as { [Symbol.asyncIterator]: Iterate }, Symbol.asyncIterator, observedIterate),
     afterwards('tee', observeBranches),
     patch(
       prototype,
@@ -176,7 +191,7 @@ function patchStreams(): Undo {
         function (this: Stream, reason) {
           const observer = observers.get(this);
           if (observer && !this.locked) {
-            if (observer.interceptCancel?.(this, reason)) return Promise.resolve();
+            if (observer.interceptsCancel) return Promise.resolve(observer.interceptCancel?.(this, reason));
             tell(observer, 'cancelled', reason);
           }
           return original.call(this, reason);
