@@ -4,6 +4,9 @@ import { Command } from 'commander';
 import { printable } from '../platform/terminal.js';
 import { addDashboardsCommand } from './dashboards.js';
 import { EXIT } from './exit.js';
+import { addPlanCommand } from './plan.js';
+import { addReportCommand } from './report.js';
+import { addRunCommand } from './run.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -16,7 +19,12 @@ const program = new Command('ratewatch')
 
 // A file per command. Each adds itself with `program.command(...)`, and imports its heavy parts inside its action.
 // An action throws an Error to stop with that message.
-const commands: ((program: Command) => void)[] = [addDashboardsCommand];
+const commands: ((program: Command) => void)[] = [
+  addRunCommand,
+  addReportCommand,
+  addPlanCommand,
+  addDashboardsCommand,
+];
 for (const addCommand of commands) addCommand(program);
 
 // A reader such as `head` may leave early.

@@ -22,6 +22,7 @@ import { setListener } from '../tracking/ledger.js';
 import { openProbe, openScope, runToEnd } from '../tracking/run-scope.js';
 import { endEverything, endWaitingCalls } from '../tracking/shutdown.js';
 import { stopSweeping, sweepWithin } from '../tracking/sweeper.js';
+import { addLog } from './log.js';
 import { Outputs } from './outputs.js';
 
 const { isMainThread } = process.getBuiltinModule('node:worker_threads');
@@ -114,6 +115,7 @@ export function startRuntime(): Runtime | undefined {
 const safelyOpenScope = guarded('a scope', openScope);
 
 function addLocalOutputs(outputs: Outputs, settings: Settings): void {
+  if (settings.log) addLog(outputs, settings.log);
   if (settings.quiet) return;
   outputs.set('lines', createAnomalyLines(writeStderr));
   outputs.set(

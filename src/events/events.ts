@@ -85,6 +85,8 @@ export interface AttemptEvent {
   outcome: Outcome;
   failure?: Failure;
   limits?: LimitReading[];
+  /** From the settings. */
+  concurrencyLimit?: number;
   usage?: Usage;
   estimated?: EstimatedUsage;
   charge: Charge;

@@ -40,3 +40,8 @@ export function tokens(value: number | undefined, estimated: boolean): string {
 
 export const NO_AGENT = '(no agent)';
 export const OTHERS = '(others)';
+
+/** "ingest/researcher/search". */
+export function placeName({ pipeline, agent, step }: { pipeline?: string; agent?: string; step?: string }): string {
+  return [pipeline, agent, step].filter(Boolean).join('/');
+}

@@ -207,6 +207,7 @@ export class Attempt {
       outcome: answer.outcome,
       failure: answer.failure,
       limits: missing.length > 0 ? [...(read ?? []), ...missing] : read,
+      concurrencyLimit: this.pool.setting?.concurrency,
       usage: answer.usage,
       estimated: answer.estimated,
       charge: chargeOf(this.route, request, answer),

@@ -63,6 +63,7 @@ function hasOwnFields(line: Fields): boolean {
         isText(line.provider) &&
         isText(line.model) &&
         maybeDuration(line.delayMs) &&
+        maybeAmount(line.concurrencyLimit) &&
         maybeAmounts(line.usage) &&
         maybeAmounts(line.estimated) &&
         isFields(line.charge) &&

@@ -41,6 +41,7 @@ export interface AttemptRecord extends Where {
   estimated?: EstimatedUsage;
   charge: Charge;
   limits?: Omit<LimitReading, 'resetMs'>[];
+  concurrencyLimit?: number;
 }
 
 export interface CallRecord extends Where {

@@ -41,6 +41,7 @@ function attemptRecord(event: AttemptEvent): AttemptRecord {
     limits: event.limits?.map(({ kind, windowMs, limit, remaining, configured }) => {
       return { kind, windowMs, limit, remaining, configured };
     }),
+    concurrencyLimit: event.concurrencyLimit,
     ...where(call.place),
   };
 }
