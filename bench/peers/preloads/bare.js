@@ -1,0 +1,2 @@
+export const flush = async () => {};
+export const step = (_name, work) => work();
