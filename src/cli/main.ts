@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { printable } from '../platform/terminal.js';
 import { addDashboardsCommand } from './dashboards.js';
+import { addDlqCommand } from './dlq.js';
 import { EXIT } from './exit.js';
 import { addPlanCommand } from './plan.js';
 import { addReportCommand } from './report.js';
@@ -24,6 +25,7 @@ const commands: ((program: Command) => void)[] = [
   addReportCommand,
   addPlanCommand,
   addDashboardsCommand,
+  addDlqCommand,
 ];
 for (const addCommand of commands) addCommand(program);
 

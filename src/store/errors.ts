@@ -9,3 +9,15 @@ export class StoreError extends Error {
     this.transient = transient;
   }
 }
+
+/** The value holds something that would not come back as it went in. */
+export class UnstorableValueError extends TypeError {
+  override readonly name = 'UnstorableValueError';
+}
+
+export function newerFormat(store: string, found: number, known: number): StoreError {
+  return new StoreError(
+    `${store} is in format ${found}, and this release of ratewatch reads format ${known}. ` +
+      'It was left untouched. Upgrade ratewatch, or name another store in RATEWATCH_STORE.',
+  );
+}

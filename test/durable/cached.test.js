@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test, vi } from 'vitest';
+import { cached, checkpoint, durable, fallback } from '../../dist/entries/index.js';
+import { deferred, fail, httpError, thrownBy, useNewSqliteStore } from './support.js';
+
+useNewSqliteStore();
+
+/** Gives "text 1", "text 2" and so on, so that a result shows which call made it. */
+function counter() {
+  let calls = 0;
+  return vi.fn(async (text) => `${text} ${++calls}`);
+}
+
+describe('cached', () => {
+  test('answers equal arguments again, but never across a name or a partition', async () => {
+    const work = counter();
+    let tenant = 'a';
+    const [one, other] = ['one', 'other'].map((name) => cached(name, work, { partition: () => tenant }));
+    expect([await one('x'), await one('x'), await one('x', 'more'), await other('x')]).toEqual([
+      'x 1',
+      'x 1',
+      'x 2',
+      'x 3',
+    ]);
+    tenant = 'b';
+    expect(await one('x')).toBe('x 4');
+    tenant = undefined;
+    await expect(one('x')).rejects.toThrow('The partition of one must be a string');
+  });
+
+  test('forgets after its lifetime, and past its size', async () => {
+    const brief = cached('brief', counter(), { ttlMs: 1 });
+    await brief('x');
+    await sleep(20);
+    expect(await brief('x')).toBe('x 2');
+    const small = cached('small', counter(), { maxEntries: 2 });
+    const results = [];
+    for (const text of 'abcba') results.push(await small(text));
+    expect(results).toEqual(['a 1', 'b 2', 'c 3', 'b 2', 'a 4']);
+  });
+
+  test('equal calls at once share one request, and each gets a copy of its own', async () => {
+    const work = vi.fn(async () => ({ list: [] }));
+    const ask = cached('shared', work);
+    const [first, ...rest] = await Promise.all([1, 2, 3].map(() => ask('x')));
+    first.list.push('changed');
+    rest[0].list.push('changed');
+    expect([rest[1], await ask('x')]).toEqual([{ list: [] }, { list: [] }]);
+    expect(work).toHaveBeenCalledTimes(1);
+  });
+
+  test("an error is shared but not stored, and one caller's abort is not shared", async () => {
+    const error = httpError(429);
+    const work = counter().mockRejectedValueOnce(error).mockRejectedValueOnce(AbortSignal.abort().reason);
+    const ask = cached('errors', work);
+    expect(await Promise.all([thrownBy(ask('x')), thrownBy(ask('x'))])).toEqual([error, error]);
+    expect(await Promise.all([thrownBy(ask('x')), ask('x')])).toMatchObject([{ name: 'AbortError' }, 'x 1']);
+  });
+
+  test('a stream is neither stored nor shared, and an argument that is not data needs a key', async () => {
+    const stream = cached('streams', () => new ReadableStream());
+    expect(new Set([...(await Promise.all([stream(), stream()])), await stream()]).size).toBe(3);
+    const { signal } = new AbortController();
+    await expect(cached('no key', counter())('x', { signal })).rejects.toThrow(/key option.*\.signal/);
+    const keyed = cached('key', counter(), { key: (text) => text });
+    expect([await keyed('x', { signal }), await keyed('x', {})]).toEqual(['x 1', 'x 1']);
+  });
+
+  test('a stale entry answers a limit, only if asked, and no other error', async () => {
+    const work = counter();
+    const [ask, strict] = [60_000, 0].map((staleMs) => cached('stale', work, { ttlMs: 0, staleMs }));
+    expect([await ask('x'), await ask('x')]).toEqual(['x 1', 'x 2']);
+    work.mockRejectedValue(httpError(429));
+    expect(await ask('x')).toBe('x 2');
+    await expect(strict('x')).rejects.toMatchObject({ status: 429 });
+    await expect(ask('y')).rejects.toMatchObject({ status: 429 });
+    work.mockRejectedValue(httpError(400));
+    await expect(ask('x')).rejects.toMatchObject({ status: 400 });
+  });
+
+  test("a fallback's lesser answer is not stored", async () => {
+    const work = counter().mockRejectedValueOnce(httpError(429));
+    const ask = cached('lesser', (text) => fallback([() => work(text), () => 'Try again later']));
+    expect([await ask('x'), await ask('x'), await ask('x')]).toEqual(['Try again later', 'x 1', 'x 1']);
+  });
+
+  test("a run that shared another's flawed result is not done", async () => {
+    const gate = deferred();
+    const inner = durable('inner', () => checkpoint('ask', fail(httpError(429))));
+    const ask = cached('flawed', () => gate.then(() => inner().catch(() => 'nothing')));
+    const leader = ask();
+    const job = durable('sharer', () => checkpoint('use', () => Promise.all([ask(), gate.resolve()])));
+    await expect(job()).rejects.toMatchObject({ name: 'IncompleteRunError', reason: 'rate_limited' });
+    expect(await leader).toBe('nothing');
+  });
+
+  test('with embed, gives the nearest entry over the threshold, within its partition and other arguments', async () => {
+    const vectors = { north: [0, 2], 'north-east': [1, 1], 'nearly north': [0.3, 1], east: [1, 0], broken: [NaN, 1] };
+    let tenant = 'a';
+    const work = counter();
+    const options = { embed: async (text) => vectors[text], partition: () => tenant };
+    const exact = cached('semantic', work, { ...options, threshold: 1 });
+    expect([await exact('north-east'), await exact('north')]).toEqual(['north-east 1', 'north 2']);
+
+    // Another copy of the function, as in another process, starts from the store alone.
+    const ask = cached('semantic', work, { ...options, threshold: 0.8 });
+    expect([await ask('nearly north'), await ask('east')]).toEqual(['north 2', 'east 3']);
+    expect(await ask('nearly north', 'in French')).toBe('nearly north 4');
+    expect([await ask('broken'), await ask('broken')]).toEqual(['broken 5', 'broken 5']);
+    tenant = 'b';
+    expect(await ask('north')).toBe('north 6');
+  });
+
+  test.each([
+    [{ ttl: 5 }, 'no option "ttl"'],
+    [{ ttlMs: -1 }, 'ttlMs must be a number'],
+    [{ embed: () => [1] }, 'needs a threshold'],
+    [{ threshold: 0.9 }, 'embed'],
+    [{ partition: undefined }, 'partition must be'],
+  ])('refuses the options %o', (options, message) => {
+    expect(() => cached('bad', counter(), options)).toThrow(message);
+  });
+});
+
+describe('fallback', () => {
+  test.each([
+    httpError(429),
+    httpError(529),
+    httpError(402),
+    httpError(undefined, { statusCode: 503 }),
+    httpError(400, { name: 'ServiceQuotaExceededException' }),
+    new Error('wrapped', { cause: httpError(429) }),
+  ])('moves on after %o', async (error) => {
+    const unused = vi.fn();
+    expect(await fallback([fail(error), () => 'second', unused])).toBe('second');
+    expect(unused).not.toHaveBeenCalled();
+  });
+
+  test.each([httpError(400), httpError(401), httpError(500), new TypeError('429'), 'text', undefined])(
+    'throws %o as it is',
+    (error) => expect(fallback([fail(error), () => 'second'])).rejects.toBe(error),
+  );
+
+  test('throws the last limit when nothing is left, and refuses what is not a function', async () => {
+    const last = httpError(503);
+    await expect(fallback([fail(httpError(429)), fail(last)])).rejects.toBe(last);
+    await expect(fallback([() => 1, 'text'])).rejects.toThrow('a list of functions');
+  });
+});

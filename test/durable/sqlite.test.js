@@ -1,0 +1,5 @@
+import { describeDurable } from './behaviour.js';
+import { useNewSqliteStore } from './support.js';
+
+useNewSqliteStore();
+describeDurable();
