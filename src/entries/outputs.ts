@@ -17,6 +17,10 @@ export class Outputs {
     return this.#byName.has(name);
   }
 
+  get(name: string): Output | undefined {
+    return this.#byName.get(name);
+  }
+
   write(event: WatchEvent): void {
     for (const output of this.#byName.values()) {
       try {

@@ -16,6 +16,8 @@ import { createAnomalyLines } from '../report/anomaly-lines.js';
 import { createExitSummary } from '../report/exit-summary.js';
 import { currentSettings, startupSettings } from '../settings/current.js';
 import type { Settings } from '../settings/settings.js';
+import { OUTPUT } from '../telemetry/identity.js';
+import { forwardingOutput, forwardsToMainThread, receiveFromThreads } from '../telemetry/threads.js';
 import { currentScope } from '../tracking/context.js';
 import { callBehind, rejectionUnhandled } from '../tracking/error-links.js';
 import { setListener } from '../tracking/ledger.js';
@@ -41,6 +43,9 @@ export function startRuntime(): Runtime | undefined {
   );
   const undos: Undo[] = [() => setActiveRuntime(undefined), () => setListener(), stopSweeping];
   const stop = undoAll(undos);
+  // In an app's worker thread, the main thread's outputs serve.
+  const forwarder = forwardsToMainThread() ? forwardingOutput() : undefined;
+  outputs.set(OUTPUT, forwarder);
   let watching: boolean | undefined;
   let prepared = false;
 
@@ -51,13 +56,14 @@ export function startRuntime(): Runtime | undefined {
     watching = !settings.disabled;
     if (!watching) return (stop(), false);
     reportLateSettings(atStart, settings);
-    addLocalOutputs(outputs, settings);
+    if (!forwarder || outputs.get(OUTPUT) !== forwarder) addLocalOutputs(outputs, settings);
     sweepWithin(Math.min(settings.stallMs, settings.stuckMs));
     if (isMainThread) undos.push(hookSignals(() => end(false)));
     return true;
   }
 
   function end(drained: boolean): void {
+    threads?.drain();
     if (watching) guarded('the last sweep', endEverything)(drained);
     setListener();
     outputs.tell('close');
@@ -96,11 +102,14 @@ export function startRuntime(): Runtime | undefined {
     setOutput: (name, output) => outputs.set(name, output),
     hasOutput: (name) => outputs.has(name),
     flush() {
+      threads?.drain();
       guarded('the flush', endWaitingCalls)();
       return outputs.flush();
     },
     stop,
   };
+  const threads = isMainThread ? receiveFromThreads(runtime) : undefined;
+  if (threads) undos.push(threads.stop);
   setActiveRuntime(runtime);
   undos.push(
     hookFetch(),
@@ -120,7 +129,7 @@ function addLocalOutputs(outputs: Outputs, settings: Settings): void {
   outputs.set('lines', createAnomalyLines(writeStderr));
   outputs.set(
     'summary',
-    createExitSummary(() => !outputs.has('telemetry')),
+    createExitSummary(() => !outputs.has(OUTPUT)),
   );
 }
 

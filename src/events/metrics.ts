@@ -113,3 +113,43 @@ export const METRICS = {
   ),
   dropped: metric('counter', 'dropped', '{item}', ['dropped'], 'What ratewatch let go to stay within its bounds'),
 } satisfies Record<string, MetricDefinition>;
+
+const CLIENT = ['operation', 'provider', 'model', 'responseModel', 'host', 'port'] as const;
+
+/** The client metrics of the GenAI conventions, as of their last release (1.41). */
+export const CONVENTION_METRICS = {
+  operationDuration: {
+    type: 'histogram',
+    name: 'gen_ai.client.operation.duration',
+    unit: 's',
+    labels: [...CLIENT, 'errorType'],
+    description: 'GenAI operation duration',
+  },
+  firstChunk: {
+    type: 'histogram',
+    name: 'gen_ai.client.operation.time_to_first_chunk',
+    unit: 's',
+    labels: CLIENT,
+    description: 'Time from the start of a streamed call to its first chunk',
+  },
+  tokenUsage: {
+    type: 'histogram',
+    name: 'gen_ai.client.token.usage',
+    unit: '{token}',
+    labels: [...CLIENT, 'tokenType'],
+    description: 'Input and output tokens of a call, as reported',
+  },
+} satisfies Record<string, MetricDefinition>;
+
+const growing = (first: number, factor: number, length: number) =>
+  Array.from({ length }, (_, index) => first * factor ** index);
+
+/** The bounds of each histogram's buckets. Ours run on past the conventions' 82 s, which reasoning models outlast. */
+export const BUCKETS = {
+  callDuration: growing(0.01, 2, 17),
+  queueWait: growing(0.01, 2, 17),
+  pipelineDuration: growing(0.1, 2, 18),
+  operationDuration: growing(0.01, 2, 14),
+  firstChunk: growing(0.01, 2, 14),
+  tokenUsage: growing(1, 4, 14),
+};

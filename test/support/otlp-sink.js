@@ -85,6 +85,7 @@ export async function startSink({ port = 0, grpc = false } = {}) {
   const arrivals = new EventEmitter();
   const series = new Map();
   const sockets = new Set();
+  const held = [];
 
   async function receive(request, response) {
     const { headers, url: path } = request;
@@ -94,7 +95,7 @@ export async function startSink({ port = 0, grpc = false } = {}) {
     sink.requests.push({ path, headers, body });
     if (answer === 200) keep(path, headers, body);
     arrivals.emit('request');
-    if (answer === 'hang') return;
+    if (answer === 'hang') return held.push(response);
     if (delayMs) await new Promise((resolve) => setTimeout(resolve, delayMs));
     response.writeHead(answer, { 'content-type': headers['content-type'] });
     if (grpc) response.addTrailers({ 'grpc-status': '0' });
@@ -137,6 +138,8 @@ export async function startSink({ port = 0, grpc = false } = {}) {
     total: (name, attributes) => sink.points(name, attributes).reduce((sum, point) => sum + point.value, 0),
     /** Every byte that was sent, accepted or not, to search for what must not leak. */
     text: () => sink.requests.map(({ body }) => body.toString('latin1')).join('\n'),
+    /** Answers the requests that were left hanging. */
+    refuseHeld: (status) => held.splice(0).forEach((response) => response.writeHead(status).end()),
     /** Resolves once `check` holds, trying after each request. */
     async until(check) {
       while (!check()) await once(arrivals, 'request');
