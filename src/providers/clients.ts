@@ -12,7 +12,7 @@ export interface Client {
 }
 
 /** These retry above the provider's SDK, whose own count then stays at 0. */
-const FRAMEWORK = /langchain|(?:^|\s)ai(?:-sdk)?\//i;
+const FRAMEWORK = /langchain|(?:^|\s)ai(?:\/|-sdk)/i;
 const RETRYING_SDK = /cohere/i;
 const AWS_ATTEMPT = /attempt=(\d{1,4})(?:.{0,40}?max=(\d{1,4}))?/;
 const SMALL_COUNT = /^\d{1,4}$/;
@@ -25,16 +25,17 @@ function awsClient(invocationId: string, headers: HeaderSource): Client {
   return client;
 }
 
+/** In Google's SDK only the Interactions client retries by default, and only it says what it accepts. */
+function isGoogleInteractions(userAgent: string, headers: HeaderSource): boolean {
+  return userAgent.includes('google-genai-sdk') && (headers.get('accept') ?? '*/*') !== '*/*';
+}
+
 export function readClient(headers: HeaderSource): Client {
-  const userAgent = headers.get('user-agent') ?? '';
-  const stainlessCount = headers.get('x-stainless-retry-count');
-  if (stainlessCount && SMALL_COUNT.test(stainlessCount)) {
-    const retryCount = Number(stainlessCount);
-    return retryCount === 0 && FRAMEWORK.test(userAgent)
-      ? { retriesByItself: true }
-      : { retryCount, retriesByItself: true };
-  }
   const invocationId = headers.get('amz-sdk-invocation-id');
   if (invocationId) return awsClient(invocationId, headers);
-  return { retriesByItself: FRAMEWORK.test(userAgent) || RETRYING_SDK.test(userAgent) };
+  const userAgent = headers.get('user-agent') ?? '';
+  if (FRAMEWORK.test(userAgent)) return { retriesByItself: true };
+  const count = headers.get('x-stainless-retry-count');
+  if (count && SMALL_COUNT.test(count)) return { retryCount: Number(count), retriesByItself: true };
+  return { retriesByItself: RETRYING_SDK.test(userAgent) || isGoogleInteractions(userAgent, headers) };
 }

@@ -6,6 +6,7 @@ const BYTES_PER_TOKEN = 4;
 const MEDIA_TOKENS = 1000;
 const MEDIA_MIN_LENGTH = 256;
 const SAMPLED_FROM_LENGTH = 16;
+const MIN_SAMPLE_STEP = 97;
 const MAX_SAMPLES = 32;
 
 const DATA_URL = /^data:[^,]{0,100};base64,/;
@@ -25,7 +26,7 @@ function isMedia(text: Text, start: number): boolean {
 
 /** Length in UTF-8, from a few characters. Bytes follow tokens across scripts far better than characters do. */
 function sampledBytes(text: Text, start: number, end: number): number {
-  const step = Math.max(SAMPLED_FROM_LENGTH, Math.floor((end - start) / MAX_SAMPLES));
+  const step = Math.max(MIN_SAMPLE_STEP, Math.floor((end - start) / MAX_SAMPLES));
   let samples = 0;
   let bytes = 0;
   for (let index = start; index < end; index += step, samples++) {

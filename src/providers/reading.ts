@@ -97,21 +97,18 @@ export class Reading {
 
   /** For formats whose stream is over when each of its choices has a finish reason. */
   choice(index: unknown, reason: unknown, meanings: Verdicts): void {
-    const position = typeof index === 'number' && index < MAX_CHOICES ? index : 0;
     if (!reason) return;
+    const position = typeof index === 'number' ? index : 0;
     const finished = (this.#finishedChoices ??= []);
-    if (finished.includes(position) || finished.length >= MAX_CHOICES) {
-      const verdict = typeof reason === 'string' && meanings.get(reason);
-      if (verdict) this.judge(verdict, reason);
-      return;
-    }
-    finished.push(position);
-    this.finish(reason, meanings);
+    const isNew = !finished.includes(position) && finished.length < MAX_CHOICES;
+    if (isNew) finished.push(position);
+    // Some servers repeat the reason in later chunks.
+    if (isNew || !this.finishReasons?.includes(reason as string)) this.finish(reason, meanings);
     if (finished.length >= this.#choices) this.ended = true;
   }
 
-  /** The first error is the cause, unless a later event says more. */
+  /** The first error is the cause. */
   fail(error: Json): void {
-    if (!this.error?.error) this.error = error;
+    this.error ??= error;
   }
 }

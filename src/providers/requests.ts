@@ -25,7 +25,8 @@ export function readRequest(
   const text = body === undefined ? '' : textOf(body);
   const outline = Outline.of(text, firstValue(text), size);
   if (!outline) {
-    const convincing = route.certain || format.hasSignature?.(headers);
+    // A body that is seen and is not JSON may be compressed, but only on a provider's word.
+    const convincing = (body === undefined ? route.certain : route.knownHost) || format.hasSignature?.(headers);
     return convincing ? { model: route.model ?? UNKNOWN_MODEL, stream: route.stream === true } : undefined;
   }
   if (!route.knownHost && !format.fits(outline, route, headers) && !format.hasSignature?.(headers)) return undefined;

@@ -10,7 +10,7 @@ import { jsonObjects } from './json-streams.js';
 import { serverSentEvents } from './sse.js';
 
 /** The most that is held of one JSON body or one event, once media and vectors are cut out of it. */
-export const MAX_HELD_BYTES = 16 * 1024 * 1024;
+const MAX_HELD_BYTES = 16 * 1024 * 1024;
 const ABRIDGE_FROM_BYTES = 256 * 1024;
 const LONG_BASE64 = /([",][\w+/-]{64})[\w+/-]{1024}[\w+/-]*/g;
 const LONG_NUMBER_LIST = /(\[\s{0,64}-?\d[\d.eE+-]{0,32}),[\d.,eE+\s-]{256}[\d.,eE+\s-]*,/g;
@@ -125,10 +125,10 @@ export class AnswerBody extends Batcher implements Body {
     if (parsed === undefined) return valueEnd(text, 0) === -1 ? 'short' : 'foreign';
     // Google wraps some errors in an array.
     const json: unknown = Array.isArray(parsed) ? parsed[0] : parsed;
-    if (isObject(json)) fold(json, this.#format, this.#reading);
-    if (isObject(json) && !this.#reading.recognised && !this.#reading.error && (json.code || json.statusCode)) {
-      this.#reading.fail(json);
-    }
+    if (!isObject(json)) return 'foreign';
+    fold(json, this.#format, this.#reading);
+    // Gateways also send an error's fields bare.
+    if (!this.#reading.recognised && (json.code || json.statusCode || json.message)) this.#reading.fail(json);
     return this.#reading.recognised ? 'complete' : 'foreign';
   }
 }

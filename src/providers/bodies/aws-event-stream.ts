@@ -22,38 +22,59 @@ function header(headers: string, name: string): string | undefined {
 }
 
 /** Invoke wraps the model's own event in base64. */
-function unwrap(payload: string): string {
+function base64In(payload: string): string {
   const match = CHUNK_BYTES.exec(payload);
-  if (!match) return payload;
-  const start = match.index + match[0].length;
-  return Buffer.from(payload.slice(start, payload.indexOf('"', start)), 'base64').toString('latin1');
+  const start = match ? match.index + match[0].length : 0;
+  return payload.slice(start, payload.indexOf('"', start));
 }
 
-function readFrame(headers: string, payload: string, events: Events): void {
-  const type = header(headers, ':event-type');
+function decode(base64: string): string {
+  return Buffer.from(base64, 'base64').toString('latin1');
+}
+
+/** Decoding costs by the call more than by the byte, so a run of chunks is searched as one, and halved if need be. */
+function readChunks(chunks: string[], events: Events): void {
+  const last = chunks.at(-1);
+  if (last === undefined) return;
+  if (chunks.length === 1) return events.offer(decode(last));
+  // Padding would end the decoding, so it is made data.
+  const all = decode(chunks.join('').replaceAll('=', 'A'));
+  if (events.nextNotable(all, 0) === -1) return events.skip(all, decode(last));
+  const half = chunks.length >> 1;
+  readChunks(chunks.slice(0, half), events);
+  readChunks(chunks.slice(half), events);
+}
+
+function readFrame(type: string | undefined, headers: string, payload: string, events: Events): void {
   if (type === undefined) events.fail(payload, header(headers, ':exception-type') ?? header(headers, ':error-code'));
-  else if (type === 'chunk') events.offer(unwrap(payload));
   else if (type === 'contentBlockDelta') events.offer(payload, type);
   else if (type.endsWith('Exception')) events.fail(payload, type);
   else events.read(payload, type);
 }
 
 export const awsEventStream: Framing = (text, events) => {
+  const chunks: string[] = [];
   let used = 0;
-  while (used + PRELUDE_LENGTH <= text.length && !events.isHopeless) {
+  let isBroken = false;
+  while (used + PRELUDE_LENGTH <= text.length) {
     const end = used + uint32(text, used);
-    const payloadStart = used + PRELUDE_LENGTH + uint32(text, used + 4);
-    if (payloadStart === used + PRELUDE_LENGTH || payloadStart + CHECKSUM_LENGTH > end) {
-      // With no trustworthy length there is no next frame to find.
-      events.unreadable = Infinity;
-    } else if (end <= text.length) {
-      readFrame(
-        text.slice(used + PRELUDE_LENGTH, payloadStart),
-        text.slice(payloadStart, end - CHECKSUM_LENGTH),
-        events,
-      );
-      used = end;
-    } else break;
+    const headersStart = used + PRELUDE_LENGTH;
+    const payloadStart = headersStart + uint32(text, used + 4);
+    isBroken = payloadStart === headersStart || payloadStart + CHECKSUM_LENGTH > end;
+    if (isBroken || end > text.length) break;
+    const headers = text.slice(headersStart, payloadStart);
+    const payload = text.slice(payloadStart, end - CHECKSUM_LENGTH);
+    const type = header(headers, ':event-type');
+    if (type === 'chunk') {
+      chunks.push(base64In(payload));
+    } else {
+      if (chunks.length > 0) readChunks(chunks.splice(0), events);
+      readFrame(type, headers, payload, events);
+    }
+    used = end;
   }
+  readChunks(chunks, events);
+  // With no trustworthy length there is no next frame to find.
+  if (isBroken) events.unreadable = Infinity;
   return used;
 };

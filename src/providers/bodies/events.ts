@@ -86,6 +86,7 @@ export class Events {
 
   /** An event that its framing marks as an error, whatever it holds. */
   fail(data: string, type?: string): void {
+    if (this.#reading.error) return;
     this.catchUp();
     this.count++;
     const json = parse(data);

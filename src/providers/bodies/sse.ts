@@ -7,6 +7,9 @@ const BLANK_LINE = /\n\r?\n|\r\r/g;
 const OTHER_LINES = /^(?!data:|event:).+(?:\r\n?|\n)?/gm;
 const BARE_JSON = /^\s*\{/;
 const KEEP_ALIVE = /^(?:ping|keep-?alive|heartbeat)$/;
+const MAY_BE_KEEP_ALIVE = /ping|alive|heartbeat|^data:\s*$/m;
+/** Takes in an event's name, and the start of its data. */
+const AROUND_DATA = 28;
 
 let receiver: Events | undefined;
 /** Shared by all streams: it is only ever fed whole events, so it holds nothing between them. */
@@ -34,6 +37,10 @@ function readRest(rest: string, events: Events): void {
 function skipBlocks(blocks: string, events: Events): void {
   const line = blocks.lastIndexOf('\ndata:') + 1;
   if (!blocks.startsWith('data:', line)) return;
+  // Whether there are model events among keep-alives takes a closer look.
+  if (MAY_BE_KEEP_ALIVE.test(blocks.slice(Math.max(0, line - AROUND_DATA), line + AROUND_DATA))) {
+    return readBlock(blocks, events);
+  }
   const end = blocks.indexOf('\n', line);
   events.skip(blocks, blocks.slice(line + 'data:'.length, end === -1 ? undefined : end));
 }
@@ -50,7 +57,7 @@ function eventStart(text: string, separator: string, from: number, index: number
 }
 
 export const serverSentEvents: Framing = (text, events, last) => {
-  const separator = blankLineFrom(text, 0)?.[0];
+  let separator = blankLineFrom(text, 0)?.[0];
   let used = 0;
   while (separator && used < text.length && !events.isHopeless) {
     const notable = events.nextNotable(text, used);
@@ -59,7 +66,8 @@ export const serverSentEvents: Framing = (text, events, last) => {
     used = start;
     const blank = blankLineFrom(text, start);
     if (!blank) break;
-    used = blank.index + blank[0].length;
+    separator = blank[0];
+    used = blank.index + separator.length;
     readBlock(text.slice(start, used), events);
   }
   if (last && used < text.length) readRest(text.slice(used), events);

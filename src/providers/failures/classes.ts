@@ -26,12 +26,12 @@ const QUOTA_WORDS = /out of (?:\w+ ){1,2}quota|quota (?:is |has been |was )?exce
 const CONTEXT_CODE =
   /context_(?:length|window)|ContextWindow|string_above_max_length|exceed_context|tokens_limit_reached/i;
 const CONTEXT_WORDS =
-  /context[ _](?:length|window|size|limit)|ContextWindow|(?:prompt|input) is too long|too many (?:input )?tokens|input token count.{0,40}exceeds|too large for model|maximum prompt length|maximum model length|reduce the length of the (?:messages|prompt)|tokens per request|payload size exceeds/i;
+  /(?:maximum |exceed.{0,60})context[ _](?:length|window|size|limit)|context[ _](?:length|window|size|limit).{0,30}(?:exceed|only)|ContextWindow|(?:prompt|input) is too long|too many (?:input )?tokens|input token count.{0,40}exceeds|too large for model|maximum prompt length|maximum model length|reduce the length of the (?:messages|prompt)|tokens per request|payload size exceeds/i;
 const LIMIT_CODE = /rate_?limit|throttl|too_?many_?requests|resource_exhausted|slow_down|ramp_limit|quota_?exceeded/i;
 const LIMIT_WORDS = /rate.?limit|too many requests/i;
 const OVERLOAD_CODE = /overload|capacity|ModelNotReady|unavailable|insufficient_system_resource|\b3505\b/i;
 const OVERLOAD_WORDS =
-  /overloaded|high demand|high traffic|capacity exceeded|(?:over|at|no) capacity|no deployments available|server (?:is )?busy|^resource exhausted(?!.*(?:quota|provisioned))/i;
+  /overloaded|high demand|high traffic|capacity exceeded|\b(?:over|at|no)[ _]capacity|no deployments available|server (?:is )?busy|^resource exhausted(?!.*(?:quota|provisioned))/i;
 const CONCURRENCY_WORDS = /concurren|too many connections|parallel.requests/i;
 const TIMEOUT_CODE = /timeout|deadline_exceeded/i;
 

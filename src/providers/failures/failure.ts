@@ -43,10 +43,11 @@ function kindHit(codes: string[], { headers, limits }: Exchange): LimitKind | un
   return hinted ?? limits?.find((reading) => reading.remaining === 0)?.kind;
 }
 
-/** Anthropic and Google answer a prompt that is larger than the whole limit with an ordinary 429. */
-function cannotFit(request: RequestFacts, { kind, limit, remaining }: LimitReading): boolean {
-  if (limit === undefined || (kind !== 'tokens' && kind !== 'input_tokens')) return false;
-  return (remaining ?? limit) === limit && (request.estimatedInputTokens ?? 0) > limit * ESTIMATE_MARGIN;
+/** Anthropic, Azure and Google answer a prompt that is larger than the whole limit with an ordinary 429. */
+function cannotFit(request: RequestFacts, { kind, limit, remaining = limit }: LimitReading): boolean {
+  // Anthropic does not count cached input, so there only a refusal with the limit untouched is proof.
+  const counted = kind === 'tokens' || (kind === 'input_tokens' && remaining === limit);
+  return counted && (request.estimatedInputTokens ?? 0) > (limit ?? Infinity) * ESTIMATE_MARGIN;
 }
 
 /** Classifies an error: the body of a failed response, or one found inside a successful response. */

@@ -13,11 +13,11 @@ export interface NamedLimit {
 }
 
 const WINDOWS: [RegExp, number][] = [
-  [/(?:per|\/)[ _-]?month|monthly/i, MONTH],
-  [/(?:per|\/)[ _-]?day|daily|\b[RT]PD\b|per 86400s/i, DAY],
-  [/(?:per|\/)[ _-]?hour|hourly/i, HOUR],
-  [/(?:per|\/)[ _-]?min|\b[IO]?[RT]PM\b|per 60s/i, MINUTE],
-  [/(?:per|\/)[ _-]?sec/i, SECOND],
+  [/per[ _-]?month|\/ ?month\b|monthly/i, MONTH],
+  [/per[ _-]?day|\/ ?day\b|daily|\b[RT]PD\b|per 86400s/i, DAY],
+  [/per[ _-]?hour|\/ ?hour\b|hourly/i, HOUR],
+  [/per[ _-]?minute|(?:per[ _-]|\/ ?)min(?:ute)?\b|\b[IO]?[RT]PM\b|per 60s/i, MINUTE],
+  [/per[ _-]?second|(?:per[ _-]|\/ ?)sec(?:ond)?\b/i, SECOND],
 ];
 const KINDS: [RegExp, LimitKind][] = [
   [/input[ _-]?tokens?[ _-]?(?:per|count)|\bITPM\b/i, 'input_tokens'],

@@ -79,6 +79,6 @@ export const anthropicMessages: Format = {
   hasSignature: (headers) => Boolean(headers.get('anthropic-version')),
   fits: (body, route) => body.isList('messages') && body.has('max_tokens') && (body.has('model') || !!route.certain),
   asked: (body) => ({ maxTokens: body.count('max_tokens') }),
-  skim: skim(/error|message_|"ping"/, /text_delta|block_start/),
+  skim: skim(/error|message_/, /text_delta|block_start/),
   read: readAnthropic,
 };

@@ -1,4 +1,5 @@
 // InvokeModel carries each model family's own body. They are told apart by shape, since an ARN names no family.
+import type { Usage } from '../../events/events.js';
 import type { Outline } from '../json/outline.js';
 import { count, isObject, list, object, sum, type Json } from '../json/values.js';
 import { verdicts, type Reading } from '../reading.js';
@@ -14,15 +15,15 @@ const FINISHES = verdicts({
   filtered: ['content_filter', 'content_filtered', 'CONTENT_FILTERED', 'ERROR_TOXIC'],
   failed: ['ERROR'],
 });
+const ANTHROPIC_TYPE = /^(?:message|content_block|error)/;
 const CONVERSE_KEYS = ['contentBlockDelta', 'contentBlockStart', 'contentBlockStop', 'messageStart', 'messageStop'];
 
 /** Llama, Titan, Mistral, Command and Claude's text completions differ only in their field names. */
 function readCompletion(result: Json, reading: Reading): boolean {
   const text = result.generation ?? result.outputText ?? result.completion ?? result.text;
-  if (typeof text !== 'string') return false;
   reading.text(text);
   reading.choice(result.index, result.stop_reason ?? result.completionReason ?? result.finish_reason, FINISHES);
-  return true;
+  return typeof text === 'string';
 }
 
 function readCompletions(json: Json, reading: Reading): void {
@@ -33,14 +34,15 @@ function readCompletions(json: Json, reading: Reading): void {
     output = sum(output, count(object(result).tokenCount));
   }
   reading.report({ input: count(json.prompt_token_count ?? json.inputTextTokenCount), output });
-  // An image, or a family that we do not know: any body is its answer.
-  if (!known && !reading.recognised && Object.keys(json).length > 0) reading.otherOutput();
+  // An image, or a family that we do not know: any body but an error's is its answer.
+  const isAnswer = Object.keys(json).length > 0 && typeof json.message !== 'string';
+  if (!known && !reading.recognised && isAnswer) reading.otherOutput();
   reading.recognised ||= known || reading.hasOutput;
 }
 
 function read(json: Json, reading: Reading): void {
   if (json.choices) readChat(json, reading);
-  else if (json.type && json.completion === undefined) readAnthropic(json, reading);
+  else if (typeof json.type === 'string' && ANTHROPIC_TYPE.test(json.type)) readAnthropic(json, reading);
   else if (object(json.output).message || CONVERSE_KEYS.some((key) => key in json)) readConverse(json, reading);
   else if (object(json.metadata).usage) readConverse(json, reading);
   else if (json.event_type || json.chat_history) readCohereChat(json, reading);
@@ -54,7 +56,7 @@ function read(json: Json, reading: Reading): void {
 }
 
 /** Bedrock's counts are the billed ones. They do not always name the cache, and then the model's own input count holds. */
-function fillUsage(counts: ReturnType<typeof withCache>, reading: Reading): void {
+function fillUsage(counts: Usage, reading: Reading): void {
   const cached = reading.usage?.cacheRead || reading.usage?.cacheWrite;
   reading.report(cached ? { output: counts.output } : counts);
 }
@@ -86,7 +88,7 @@ export const bedrockInvoke: Format = {
   maker: 'aws.bedrock',
   endings: ['invoke', 'invoke-with-response-stream'],
   path: /\/model\/(?<model>.+)\/invoke(?<stream>-with-response-stream)?$/,
-  certainPath: /\/model\/(?:arn:aws|(?:[a-z-]+\.)?[a-z][a-z\d]+\.[a-z][\w.-]*-)|-with-response-stream$/,
+  certainPath: /\/model\/(?:arn:aws|(?:[a-z-]+\.)?[a-z][a-z\d]+\.[a-z][\w.]*-)|-with-response-stream$/,
   hasSignature: bedrockConverse.hasSignature,
   fits: (body, route) => route.certain === true || body.has('anthropic_version'),
   asked,

@@ -1,5 +1,6 @@
 // Cohere's chat, versions 1 and 2.
 import { count, isFilled, isObject, list, object, type Json } from '../json/values.js';
+import { boundedName } from '../names.js';
 import { verdicts, type Reading } from '../reading.js';
 import type { HeaderSource } from '../types.js';
 import { skim, type Format } from './format.js';
@@ -10,7 +11,7 @@ const FINISHES = verdicts({
   failed: ['ERROR', 'TIMEOUT'],
 });
 const EVENT_TYPE = /^(?:message|content|tool|citation|stream|text|search)-/;
-const MODEL_NAME = /^(?:command|c4ai|cohere|north)|aya/i;
+const MODEL_NAME = /^(?:command|c4ai|cohere|north)|\baya\b/i;
 
 export function isCohereClient(headers: HeaderSource): boolean {
   return /cohere/i.test(headers.get('x-fern-sdk-name') ?? headers.get('user-agent') ?? '');
@@ -74,7 +75,8 @@ export const cohereChat: Format = {
   path: /\/v[12]\/chat$/,
   hasSignature: isCohereClient,
   // Many apps have a /v1/chat of their own, with the same fields.
-  fits: (body) => (body.has('message') || body.isList('messages')) && MODEL_NAME.test(String(body.value('model'))),
+  fits: (body) =>
+    (body.has('message') || body.isList('messages')) && MODEL_NAME.test(boundedName(body.value('model')) ?? ''),
   asked: (body) => ({ maxTokens: body.count('max_tokens') }),
   skim: skim(/error|e-end"|m-end"|\[DONE\]/, /"text"|tool-call/),
   jsonStream: 'lines',

@@ -17,7 +17,7 @@ export interface Asked {
  * A needless match costs only time. The last event before a match, and all after a finish reason, are parsed anyway.
  */
 export interface Skim {
-  /** Once there is output: errors, finishes and keep-alive events. */
+  /** Once there is output: errors and finishes. */
   answering: RegExp;
   /** While there is only reasoning: the same, and any output. Without it, every event is parsed until then. */
   reasoning?: RegExp;

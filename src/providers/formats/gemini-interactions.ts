@@ -1,4 +1,5 @@
 import { count, isFilled, isObject, list, object, sum, type Json } from '../json/values.js';
+import { boundedName } from '../names.js';
 import { verdicts, type Reading } from '../reading.js';
 import { skim, type Format } from './format.js';
 
@@ -7,6 +8,7 @@ const FINISHES = verdicts({
   output_limit: ['incomplete', 'budget_exceeded'],
   failed: ['failed', 'cancelled'],
 });
+const MODEL_NAME = /gemini|gemma|deep-research/;
 
 function readContent(content: Json, reading: Reading): void {
   const { type } = content;
@@ -64,8 +66,7 @@ export const geminiInteractions: Format = {
   endings: ['interactions'],
   path: /\/v\d\w*\/(?:projects\/[^/]+\/locations\/[^/]+\/)?interactions$/,
   hasSignature: (headers) => Boolean(headers.get('x-goog-api-key')),
-  fits: (body) =>
-    body.has('input') && /gemini|gemma|deep-research/.test(String(body.value('model') ?? body.value('agent'))),
+  fits: (body) => body.has('input') && MODEL_NAME.test(boundedName(body.value('model') ?? body.value('agent')) ?? ''),
   asked: (body) => ({
     maxTokens: body.member('generation_config')?.count('max_output_tokens'),
     agent: body.value('agent'),

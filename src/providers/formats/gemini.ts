@@ -29,6 +29,8 @@ const FINISHES = verdicts({
     'OTHER',
   ],
 });
+/** Whatever its reason, a blocked prompt was filtered. */
+const NO_VERDICTS = verdicts({});
 
 /** Google's gRPC-style clients ask for enums as numbers. The two APIs agree on the first five only. */
 const NUMBERED = [undefined, 'STOP', 'MAX_TOKENS', 'SAFETY', 'RECITATION', 'OTHER'];
@@ -73,7 +75,7 @@ function read(json: Json, reading: Reading): void {
   }
   const { blockReason } = object(json.promptFeedback);
   if (!blockReason || blockReason === 'BLOCKED_REASON_UNSPECIFIED') return;
-  reading.finish(blockReason, verdicts({}));
+  reading.finish(blockReason, NO_VERDICTS);
   reading.judge('filtered');
   reading.ended = true;
 }

@@ -66,7 +66,7 @@ export const openaiResponses: Format = {
     return (body.has('prompt') || body.has('conversation')) && Boolean(headers.get('x-stainless-lang'));
   },
   asked: (body) => ({ maxTokens: body.count('max_output_tokens') }),
-  skim: skim(/error|se\.(?:completed|incomplete|failed|cancelled|done)|keepalive|"ping"/, /output_|refusal|audio/),
+  skim: skim(/error|se\.(?:completed|incomplete|failed|cancelled|done)/, /output_|refusal|audio/),
   read(json, reading) {
     if (typeof json.type === 'string' && json.type.startsWith('response.')) return readEvent(json.type, json, reading);
     if (json.object !== 'response' && !Array.isArray(json.output)) return;

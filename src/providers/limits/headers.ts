@@ -32,11 +32,14 @@ const ANTHROPIC = LIMIT_KINDS.map((kind): Gauge => {
   const name = `anthropic-ratelimit-${kind.replace('_', '-')}`;
   return { kind, windowMs: MINUTE, limit: `${name}-limit`, remaining: `${name}-remaining`, reset: `${name}-reset` };
 });
-const MISTRAL_USUAL = [named('requests', '-req-minute', MINUTE), named('tokens', '-tokens-minute', MINUTE)];
+const MISTRAL_USUAL = [
+  named('requests', '-req-minute', MINUTE),
+  named('tokens', '-tokens-minute', MINUTE),
+  named('tokens', '-tokens-month', MONTH),
+];
 const MISTRAL = [
   ...MISTRAL_USUAL,
   named('requests', '-req-10-second', 10 * SECOND),
-  named('tokens', '-tokens-month', MONTH),
   named('tokens', '-minute', MINUTE, 'x-ratelimitbysize'),
   named('tokens', '-month', MONTH, 'x-ratelimitbysize'),
 ];

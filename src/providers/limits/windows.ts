@@ -11,8 +11,8 @@ const BEYOND_A_MINUTE = 3 * MINUTE;
  */
 function refillsOver(window: number, limit: number, used: number, resetMs: number): boolean {
   const missing = (resetMs * limit) / window;
-  const slack = resetMs % SECOND === 0 ? 0 : 1;
-  return missing >= 0.98 && missing <= used * 1.02 + slack && missing >= used * 0.98 - slack;
+  const slack = resetMs <= MINUTE && resetMs % SECOND === 0 ? 0 : 1;
+  return missing >= 0.98 && missing <= used * 1.02 && missing >= used * 0.98 - slack;
 }
 
 /** One of a few set periods, never the raw ratio, so that it is the same from one response to the next. */
