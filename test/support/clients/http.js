@@ -39,10 +39,11 @@ const fetchDriver = (settings, fetch) =>
 async function openAxios(settings) {
   const { default: axios } = await settings.load('axios');
   return driver(settings, axios, async (url, body, options) => {
-    const response = await axios.post(url, body, {
-      ...options,
-      proxy: false,
-      responseType: body.stream ? 'stream' : 'json',
+    const responseType = body.stream ? 'stream' : 'json';
+    const response = await axios.post(url, body, { ...options, proxy: false, responseType }).catch((error) => {
+      // An error's stream, left unread, would keep the process alive.
+      if (body.stream) error.response?.data.resume();
+      throw error;
     });
     return response.data;
   });
