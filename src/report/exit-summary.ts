@@ -13,7 +13,8 @@ interface AgentTally {
   hiddenRetries: number;
   input?: number;
   output?: number;
-  estimated: boolean;
+  inputEstimated?: true;
+  outputEstimated?: true;
 }
 
 function addAttempt(tally: AgentTally, { outcome, usage, estimated }: AttemptEvent): void {
@@ -23,7 +24,8 @@ function addAttempt(tally: AgentTally, { outcome, usage, estimated }: AttemptEve
   const output = usage?.output ?? estimated?.output;
   if (input !== undefined) tally.input = (tally.input ?? 0) + input;
   if (output !== undefined) tally.output = (tally.output ?? 0) + output;
-  if (estimated) tally.estimated = true;
+  if (estimated?.input) tally.inputEstimated = true;
+  if (estimated?.output) tally.outputEstimated = true;
 }
 
 /** The name comes last, so that its width cannot bend the columns. */
@@ -34,9 +36,9 @@ function agentLines(agents: Map<string, AgentTally>): string[] {
   const size = (tally: AgentTally) => (tally.input ?? 0) + (tally.output ?? 0);
   const rows = [...agents]
     .sort(([, a], [, b]) => size(b) - size(a))
-    .map(([name, { calls, requests, limited, hiddenRetries, input, output, estimated }]) => {
+    .map(([name, { calls, requests, limited, hiddenRetries, input, output, inputEstimated, outputEstimated }]) => {
       const counts = [calls, requests, limited, hiddenRetries].map(count);
-      return row([...counts, tokens(input, estimated), tokens(output, estimated)], printable(name));
+      return row([...counts, tokens(input, inputEstimated), tokens(output, outputEstimated)], printable(name));
     });
   return [row(heads, 'agent'), ...rows];
 }
@@ -51,7 +53,7 @@ export function createExitSummary(wanted: () => boolean): Output {
   function tallyOf({ agent = NO_AGENT }: Place): AgentTally {
     const name = agents.size < MAX_AGENTS || agents.has(agent) ? agent : OTHERS;
     let tally = agents.get(name);
-    if (!tally) agents.set(name, (tally = { calls: 0, requests: 0, limited: 0, hiddenRetries: 0, estimated: false }));
+    if (!tally) agents.set(name, (tally = { calls: 0, requests: 0, limited: 0, hiddenRetries: 0 }));
     return tally;
   }
 

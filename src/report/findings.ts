@@ -2,7 +2,7 @@ import type { LimitKind } from '../events/outcomes.js';
 import { entry, sum } from './collections.js';
 import { count, counted, duration, NO_AGENT, per, percent, placeName } from './format.js';
 import { SEVERITY_RANKS } from './tally/anomalies.js';
-import { fullness } from './tally/pool.js';
+import { fullness, poolName } from './tally/pool.js';
 import type { AnomalyReport, Finding, LimitUse, PoolReport, Report } from './types.js';
 
 type Figures = Omit<Report, 'version' | 'findings'>;
@@ -18,13 +18,6 @@ const LIMIT_NAMES: Record<LimitKind, string> = {
 };
 
 const MORE_ROOM = 'Pace the calls with RATEWATCH_PROTECT=1, or see what limit you need with `ratewatch plan`.';
-
-/** The model, unless that would not tell this pool from the others. */
-function poolName(pool: PoolReport, pools: PoolReport[]): string {
-  const [model = '', ...more] = pool.models;
-  const shared = pools.some((other) => other !== pool && other.models.includes(model));
-  return more.length > 0 || shared ? pool.pool : model;
-}
 
 function useInWords(use: LimitUse & { limit: number }, name: string): string {
   const limit = `the ${name} ${LIMIT_NAMES[use.kind]} limit (${count(use.limit)} ${per(use.windowMs)})`;
@@ -72,10 +65,9 @@ function anomalyFindings(anomalies: AnomalyReport[]): Finding[] {
   return [...kinds].map(([kind, cases]) => {
     const { severity, message, remedy, count: here } = cases[0]!;
     const elsewhere = sum(cases, (anomaly) => anomaly.count) - here;
-    const times = [here > 1 && `${count(here)} times`, elsewhere > 0 && `${counted(elsewhere, 'other case')}`];
+    const times = here + elsewhere > 1 ? ` ${counted(here + elsewhere, 'case')}${elsewhere > 0 ? ' in all' : ''}.` : '';
     const place = placeName(cases[0]!);
-    const text = `${place && `${place}: `}${message}. [${[kind, ...times].filter(Boolean).join(', ')}]`;
-    return { severity, text, advice: remedy };
+    return { severity, kind, text: `${place && `${place}: `}${message}.${times}`, advice: remedy };
   });
 }
 
@@ -94,7 +86,9 @@ function retryFinding({ totals, agents }: Figures): Finding | undefined {
 function failureFinding({ totals, agents }: Figures): Finding | undefined {
   if (totals.failedCalls === 0) return undefined;
   const most = agents.reduce((a, b) => (b.failedCalls > a.failedCalls ? b : a));
-  const where = most.agent === NO_AGENT ? '' : `, ${count(most.failedCalls)} of them in ${most.agent}`;
+  const standsOut = most.agent !== NO_AGENT && most.failedCalls > totals.failedCalls / 2;
+  const part = most.failedCalls === totals.failedCalls ? '' : `${count(most.failedCalls)} of them `;
+  const where = standsOut ? `${part && ','} ${part}in ${most.agent}` : '';
   const text = `${count(totals.failedCalls)} of ${counted(totals.calls, 'call')} failed or were cut short${where}.`;
   return { severity: 'error', text };
 }

@@ -34,7 +34,7 @@ export function moment(at: number | string): string {
 }
 
 /** A token count. `~` marks one that holds estimates, and `?` one that nobody gave. */
-export function tokens(value: number | undefined, estimated: boolean): string {
+export function tokens(value: number | undefined, estimated = false): string {
   return value === undefined ? '?' : `${estimated ? '~' : ''}${count(value)}`;
 }
 

@@ -4,6 +4,8 @@ import type { ReadCounts } from './log/read-logs.js';
 
 export interface Finding {
   severity: Severity;
+  /** Of the anomalies that it sums up, if it is about any. */
+  kind?: string;
   text: string;
   advice?: string;
 }
@@ -14,8 +16,9 @@ export interface Spending {
   limited: number;
   inputTokens?: number;
   outputTokens?: number;
-  /** The part of the two counts above that is our estimate. */
-  estimatedTokens: number;
+  /** The parts of the two counts above that are our estimate. */
+  estimatedInputTokens: number;
+  estimatedOutputTokens: number;
   /** Of the models that have a price. */
   costUsd?: number;
   unpricedModels: string[];

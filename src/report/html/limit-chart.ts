@@ -83,7 +83,12 @@ function axes({ from, to }: ChartContext, max: number, y: (amount: number) => nu
 }
 
 /** The use of one limit over time, stacked by agent, with refusals and anomalies beneath. */
-export function limitChart({ report, uses, limitedAt }: PoolDetail, use: LimitUse, context: ChartContext): Markup {
+export function limitChart(
+  name: string,
+  { report, uses, limitedAt }: PoolDetail,
+  use: LimitUse,
+  context: ChartContext,
+): Markup {
   const names = [...context.agents, OTHERS];
   const ofAgent = uses.agents.map((agent) => (names.includes(agent) ? names.indexOf(agent) : names.length - 1));
   const stack = stackedUse(uses, use, timelineOf(context, STEPS), { count: names.length, ofAgent });
@@ -103,8 +108,8 @@ export function limitChart({ report, uses, limitedAt }: PoolDetail, use: LimitUs
     markup`<path class="limit" d="M${LEFT} ${y(use.limit)}H${RIGHT}"/>
       <text class="limit-label" x="${LEFT + 6}" y="${y(use.limit) - 6}">limit ${count(use.limit)}</text>`;
   return markup`<figure>
-    <figcaption><span><b>${report.pool}</b> ${summary}</span><ul class="legend">${legend}</ul></figcaption>
-    <div class="scroll"><svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${report.pool}: ${summary}">
+    <figcaption><span><b title="${report.pool}">${name}</b> ${summary}</span><ul class="legend">${legend}</ul></figcaption>
+    <div class="scroll"><svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${name}: ${summary}">
       ${axes(context, max, y)}${areas(stack, y, names, shown)}${limitLine}
       ${refusalMarks(limitedAt, slots)}${anomalyMarks(marks, slots)}
     </svg></div>

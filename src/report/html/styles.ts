@@ -45,7 +45,7 @@ footer { margin-top: 32px; }
 .findings li { display: grid; grid-template-columns: 68px 1fr; gap: 12px; align-items: baseline; padding: 10px 0; }
 .findings li + li, tbody tr { border-top: 1px solid var(--line); }
 .error { --colour: var(--red); }
-.warning { --colour: light-dark(#945b00, #f2b13f); }
+.warning { --colour: light-dark(#a35c00, #f2b13f); }
 .info { --colour: var(--soft); }
 .tag {
   color: var(--colour); background: color-mix(in srgb, var(--colour) 12%, transparent);
@@ -75,7 +75,7 @@ ${bandRules.join('\n')}
 .refusal, .limited { --colour: var(--amber); }
 .failed { --colour: var(--red); }
 .answered { --colour: light-dark(${BANDS[0]!.join(', ')}); }
-.waiting { background: repeating-linear-gradient(135deg, light-dark(#b9c0cd, #566074) 0 2px, transparent 2px 5px); }
+.waiting { --colour: light-dark(#fbe6bf, #4d4029); }
 
 .waterfall { min-width: 820px; font-size: 13px; }
 .row { display: grid; grid-template-columns: 190px 1fr 64px 168px; gap: 10px; align-items: center; min-height: 22px; }

@@ -45,7 +45,7 @@ export function createLogOutput(file: string): Output {
     return `${envelope}${++seq},${JSON.stringify(record).slice(1)}\n`;
   }
 
-  function flushSync(): void {
+  function writePending(): void {
     clearTimeout(timer);
     timer = undefined;
     if (pendingLines === 0) return;
@@ -69,11 +69,10 @@ export function createLogOutput(file: string): Output {
       if (!record) return;
       pending += line(record);
       pendingLines++;
-      if (pending.length >= WRITE_AT_LENGTH) flushSync();
-      else timer ??= setTimeout(flushSync, WRITE_AFTER_MS).unref();
+      if (pending.length >= WRITE_AT_LENGTH) writePending();
+      else timer ??= setTimeout(writePending, WRITE_AFTER_MS).unref();
     },
-    flush: async () => flushSync(),
-    flushSync,
-    close: flushSync,
+    flush: async () => writePending(),
+    close: writePending,
   };
 }

@@ -14,7 +14,7 @@ export interface Demand {
   limits: KnownLimit[];
   /** Calls that a limit kept from any answer, so that their size is a guess. */
   guessedCalls: number;
-  /** The minutes, counted from the epoch, in which a call was lost to a limit or overload. */
+  /** The minutes, counted from the epoch, in which a call was made that a limit or overload defeated. */
   outageMinutes: Set<number>;
 }
 
@@ -52,7 +52,7 @@ export class DemandTally {
     if (!isFailure(outcome) && attempts > limited) return;
     if (outcome === 'error' || outcome === 'too_large') return this.#uses.add(at, ms, agent, { requests: 1 });
     entry(this.#unansweredAt, agent, () => new Column(Float64Array)).push(at);
-    if (isLimit(outcome) || limited > 0) this.#outageMinutes.add(Math.floor((at + ms) / MINUTE_MS));
+    if (isLimit(outcome) || limited > 0) this.#outageMinutes.add(Math.floor(at / MINUTE_MS));
   }
 
   finish(): Demand {

@@ -19,6 +19,13 @@ export function fullness(use: LimitUse | undefined): number {
   return use?.limit ? use.peak / use.limit : 0;
 }
 
+/** The model, unless that would not tell this pool from the others. */
+export function poolName(pool: PoolReport, pools: PoolReport[]): string {
+  const [model = '', ...more] = pool.models;
+  const shared = pools.some((other) => other !== pool && other.models.includes(model));
+  return more.length > 0 || shared ? pool.pool : model;
+}
+
 function limitUse(uses: Uses, { kind, windowMs, limit }: Omit<KnownLimit, 'limit'> & { limit?: number }): LimitUse {
   const peak = peakOf(uses, kind, windowMs);
   const top = topAgentOf(uses, kind, windowMs, peak.at);

@@ -16,7 +16,8 @@ interface Account {
   limited: number;
   input?: number;
   output?: number;
-  estimated: number;
+  estimatedInput: number;
+  estimatedOutput: number;
   /** Some answer came with no count of tokens, as a rerank's does, and so has no cost that we know. */
   uncounted: boolean;
   bands: Map<number, TokenSums>;
@@ -45,7 +46,8 @@ function spendingOf(accounts: Account[]): Spending {
     limited: sum(accounts, (account) => account.limited),
     inputTokens: sumKnown(accounts.map((account) => account.input)),
     outputTokens: sumKnown(accounts.map((account) => account.output)),
-    estimatedTokens: sum(accounts, (account) => account.estimated),
+    estimatedInputTokens: sum(accounts, (account) => account.estimatedInput),
+    estimatedOutputTokens: sum(accounts, (account) => account.estimatedOutput),
     costUsd: cost === 0 && unpriced.length > 0 ? undefined : cost / 1e9,
     unpricedModels: [...new Set(unpriced)].sort(),
   };
@@ -53,6 +55,10 @@ function spendingOf(accounts: Account[]): Spending {
 
 export function tokensOf({ inputTokens = 0, outputTokens = 0 }: Spending): number {
   return inputTokens + outputTokens;
+}
+
+export function estimatedTokensOf(spending: Spending): number {
+  return spending.estimatedInputTokens + spending.estimatedOutputTokens;
 }
 
 /** Calls, requests, tokens and cost. */
@@ -73,7 +79,7 @@ export class SpendingTally {
     let account = accounts.find((account) => account.model === model && account.provider === provider);
     if (!account) {
       const tariff = tariffFor(provider, model, this.#prices);
-      const counts = { requests: 0, limited: 0, estimated: 0, uncounted: false };
+      const counts = { requests: 0, limited: 0, estimatedInput: 0, estimatedOutput: 0, uncounted: false };
       account = { agent, pool, provider, model, tariff, ...counts, bands: new Map() };
       accounts.push(account);
       this.#accounts.push(account);
@@ -94,8 +100,8 @@ export class SpendingTally {
     }
     if (input !== undefined) account.input = (account.input ?? 0) + input;
     if (output !== undefined) account.output = (account.output ?? 0) + output;
-    if (usage?.input === undefined) account.estimated += input ?? 0;
-    if (usage?.output === undefined) account.estimated += output ?? 0;
+    if (usage?.input === undefined) account.estimatedInput += input ?? 0;
+    if (usage?.output === undefined) account.estimatedOutput += output ?? 0;
 
     const sums = entry(account.bands, account.tariff?.bandOf(input ?? 0, attempt.at) ?? 0, noTokens);
     const cacheRead = usage?.cacheRead ?? 0;

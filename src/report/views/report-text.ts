@@ -15,7 +15,9 @@ export function reportText(report: Report, screen: Screen): string {
       : `${counted(totals.calls, 'LLM call')} in ${counted(totals.requests, 'request')}, ${periodOf(report)}`;
   const lines = findings
     .slice(0, MAX_FINDINGS)
-    .map(({ severity, text, advice }) => screen.labelled(severity, STYLES[severity], text, advice));
+    .map(({ severity, kind, text, advice }) =>
+      screen.labelled(severity, STYLES[severity], kind ? `${text} [${kind}]` : text, advice),
+    );
   if (findings.length > MAX_FINDINGS) lines.push(`  ${findings.length - MAX_FINDINGS} more are in --json.`);
   return blocks(
     screen.paint('bold', title),

@@ -1,7 +1,8 @@
 // The report's tables as plain text, which the terminal and the page each lay out in their own way.
 import type { Failure } from '../../events/outcomes.js';
 import { count, counted, dollars, duration, moment, per, percent, placeName, tokens } from '../format.js';
-import { fullness } from '../tally/pool.js';
+import { fullness, poolName } from '../tally/pool.js';
+import { estimatedTokensOf } from '../tally/spending.js';
 import type { PoolReport, Report, Spending } from '../types.js';
 
 export interface Table {
@@ -12,7 +13,7 @@ export interface Table {
   note?: string;
 }
 
-const MAX_ROWS = 25;
+const MAX_ROWS = 40;
 const UNKNOWN = 'unknown';
 
 function table<Item>(title: string, heads: string[], items: Item[], rowOf: (item: Item) => string[], note = ''): Table {
@@ -28,8 +29,8 @@ export function cost({ costUsd, unpricedModels }: Spending): string {
 const SPENDING_HEADS = ['>Requests', '>Limited', '>Tokens in', '>Tokens out', '>Cost'];
 
 function spendingCells(spending: Spending): string[] {
-  const { requests, limited, inputTokens, outputTokens, estimatedTokens } = spending;
-  const used = [inputTokens, outputTokens].map((value) => tokens(value, estimatedTokens > 0));
+  const { requests, limited, inputTokens, outputTokens, estimatedInputTokens, estimatedOutputTokens } = spending;
+  const used = [tokens(inputTokens, estimatedInputTokens > 0), tokens(outputTokens, estimatedOutputTokens > 0)];
   return [count(requests), count(limited), ...used, cost(spending)];
 }
 
@@ -41,8 +42,9 @@ function agentTable({ agents, totals }: Report): Table {
     agent.hiddenRetries > 0 ? `${count(agent.hiddenRetries)} (${duration(agent.hiddenRetryMs)})` : '0',
   ];
   const unpriced = totals.unpricedModels.slice(0, 5).join(', ');
+  const estimated = estimatedTokensOf(totals);
   const notes = [
-    totals.estimatedTokens > 0 && `~ holds estimates: ${counted(totals.estimatedTokens, 'token')} in all.`,
+    estimated > 0 && `~ includes our estimate for ${counted(estimated, 'token')} that no provider reported.`,
     unpriced && `No price is known for ${unpriced}: give one with --price.`,
   ];
   const heads = ['Agent', '>Calls', ...SPENDING_HEADS, '>Hidden retries'];
@@ -55,20 +57,30 @@ export function limitName({ kind, windowMs }: { kind: string; windowMs: number }
   return `${kind.replace('_', ' ')} ${per(windowMs)}`;
 }
 
-function limitRows({ pool, limits, peakConcurrency, concurrencyLimit }: PoolReport): string[][] {
+function limitRows(pool: PoolReport, pools: PoolReport[]): string[][] {
+  const { limits, peakConcurrency, concurrencyLimit } = pool;
   const against = (peak: number, limit?: number) =>
     limit ? [count(peak), count(limit), percent(peak / limit)] : [count(peak), UNKNOWN, ''];
   return [
     ...limits.map((use) => [limitName(use), ...against(use.peak, use.limit), fullness(use) > 0 ? use.topAgent : '']),
     ['requests at once', ...against(peakConcurrency, concurrencyLimit), ''],
-  ].map((cells, index) => [index === 0 ? pool : '', ...cells]);
+  ].map((cells, index) => [index === 0 ? poolName(pool, pools) : '', ...cells]);
+}
+
+export function overLimitNote(pools: PoolReport[]): string {
+  const over = pools.some((pool) => fullness(pool.limits[0]) > 1);
+  return over ? 'A limit that refills as it is used lets more than 100% through until it has run dry.' : '';
 }
 
 function limitTable({ pools }: Report): Table {
-  const over = pools.some((pool) => fullness(pool.limits[0]) > 1);
-  const note = over ? 'A limit that refills as it is used can let more than 100% through in one window.' : '';
   const heads = ['Pool', 'Measure', '>Peak', '>Limit', '>Used', 'Most by'];
-  return table('Peaks against limits', heads, pools.flatMap(limitRows), (row) => row, note);
+  return table(
+    'Peaks against limits',
+    heads,
+    pools.flatMap((pool) => limitRows(pool, pools)),
+    (row) => row,
+    overLimitNote(pools),
+  );
 }
 
 function causeName(cause: Failure | undefined): string {
