@@ -1,0 +1,21 @@
+// The demo's app on the official SDKs. Its agents are in src/demo/app.ts.
+import Anthropic from '@anthropic-ai/sdk';
+import OpenAI from 'openai';
+import { runApp } from '../../dist/demo/app.js';
+
+await runApp((urls, timeout) => {
+  const openai = new OpenAI({ baseURL: urls.openai, apiKey: 'demo', timeout });
+  const anthropic = new Anthropic({ baseURL: urls.anthropic, apiKey: 'demo', timeout });
+  return {
+    async ask(model, content) {
+      const answer = await openai.chat.completions.create({ model, messages: [{ role: 'user', content }] });
+      return answer.choices[0].message.content;
+    },
+    async *stream(model, content) {
+      const messages = [{ role: 'user', content }];
+      for await (const event of await anthropic.messages.create({ model, messages, max_tokens: 1024, stream: true })) {
+        yield event.delta?.text ?? '';
+      }
+    },
+  };
+});

@@ -1,0 +1,7 @@
+// npm run demo [-- --html report.html]: `ratewatch demo`, with the official OpenAI and Anthropic SDKs in place of fetch.
+import { Command } from 'commander';
+import { addDemoCommand } from '../../dist/cli/demo.js';
+
+const program = new Command();
+addDemoCommand(program, new URL('app.js', import.meta.url));
+await program.parseAsync(['demo', ...process.argv.slice(2)], { from: 'user' });
