@@ -36,7 +36,7 @@ function otlpProtocol(signal: Signal): Protocol {
 }
 
 /** Given an endpoint that is no URL, OpenTelemetry's exporters would silently send to their default one. */
-function hasUsableEndpoint(signal: Signal): boolean {
+export function hasUsableEndpoint(signal: Signal): boolean {
   const endpoint = otlpEndpoint(signal);
   if (otlpProtocol(signal) === 'grpc' || endpoint === undefined) return true;
   if (/^https?:/i.test(endpoint) && URL.canParse(endpoint)) return true;

@@ -1,0 +1,44 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { printable } from '../platform/terminal.js';
+import { addDashboardsCommand } from './dashboards.js';
+import { addDemoCommand } from './demo.js';
+import { addDlqCommand } from './dlq.js';
+import { addDoctorCommand } from './doctor.js';
+import { EXIT } from './exit.js';
+import { addPlanCommand } from './plan.js';
+import { addReportCommand } from './report.js';
+import { addRunCommand } from './run.js';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+const program = new Command('ratewatch')
+  .description('See what your LLM calls do against rate limits.')
+  .version(version)
+  .enablePositionalOptions()
+  .showHelpAfterError('Add --help for usage and examples.')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.cannotRun));
+
+// A file per command. Each adds itself with `program.command(...)`, and imports its heavy parts inside its action.
+// An action throws an Error to stop with that message.
+const commands: ((program: Command) => void)[] = [
+  addDemoCommand,
+  addRunCommand,
+  addReportCommand,
+  addPlanCommand,
+  addDoctorCommand,
+  addDashboardsCommand,
+  addDlqCommand,
+];
+for (const addCommand of commands) addCommand(program);
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  const message = error instanceof Error ? error.message : String(error);
+  process.stderr.write(`ratewatch: ${message.split('\n').map(printable).join('\n')}\n`);
+  process.exitCode = EXIT.cannotRun;
+});
