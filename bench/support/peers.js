@@ -4,13 +4,15 @@ import { join } from 'node:path';
 
 export const PEERS = join(import.meta.dirname, '..', 'peers');
 
-/** Installs the peers' own package, unless this lockfile already is. */
-export function installPeers() {
-  const lockfile = readFileSync(join(PEERS, 'package-lock.json'), 'utf8');
-  const installed = join(PEERS, 'node_modules', '.installed-lockfile');
+export const installPeers = () => install(PEERS);
+
+/** Installs a package of a benchmark's own, unless this lockfile already is. */
+export function install(folder) {
+  const lockfile = readFileSync(join(folder, 'package-lock.json'), 'utf8');
+  const installed = join(folder, 'node_modules', '.installed-lockfile');
   if (existsSync(installed) && readFileSync(installed, 'utf8') === lockfile) return;
-  console.error('Installing the peers in bench/peers');
-  execSync('npm ci --ignore-scripts --no-audit --no-fund --loglevel=error', { cwd: PEERS, stdio: ['ignore', 2, 2] });
+  console.error(`Installing the packages of ${folder}`);
+  execSync('npm ci --ignore-scripts --no-audit --no-fund --loglevel=error', { cwd: folder, stdio: ['ignore', 2, 2] });
   writeFileSync(installed, lockfile);
 }
 

@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openStore } from '../../dist/store/open.js';
 import { describeStore } from '../store/contract.js';
+import { expectFormat1Opens } from '../store/format-1/expected.js';
 import { startRedis } from '../support/redis-server.js';
 
 async function redisServer(options) {
@@ -46,4 +48,13 @@ test('a server that is out of memory refuses a run whole', async () => {
   const { runs } = await openStore(url);
   await expect(runs.create({ name: 'job', id: 'a', token: 't', leaseMs: 1000 }, 'in')).rejects.toThrow('OOM');
   expect(await withClient(url, (redis) => redis.dbsize())).toBe(0);
+});
+
+test('a store in format 1 opens, and its runs finish', async () => {
+  const { url } = await redisServer();
+  const commands = readFileSync(new URL('../store/format-1/redis.jsonl', import.meta.url), 'utf8')
+    .trimEnd()
+    .split('\n');
+  await withClient(url, (redis) => Promise.all(commands.map((line) => redis.call(...JSON.parse(line)))));
+  await expectFormat1Opens(url);
 });

@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../dist/store/open.js';
 import { scratchFolder } from '../support/run-app.js';
 import { describeStore } from './contract.js';
+import { expectFormat1Opens } from './format-1/expected.js';
 
 const HOLD = { name: 'job', id: 'a', token: 't', leaseMs: 60_000 };
 
@@ -56,4 +57,10 @@ test("waits for another's lock without holding up the event loop", async () => {
   setImmediate(() => other.exec('COMMIT'));
   expect(await created).toMatchObject({ token: 't' });
   store.close();
+});
+
+test('a store in format 1 opens, and its runs finish', async () => {
+  const path = join(scratchFolder(), 'store.db');
+  copyFileSync(new URL('format-1/sqlite.db', import.meta.url), path);
+  await expectFormat1Opens(path);
 });
