@@ -2,6 +2,8 @@
 import { Detector } from '../detection/detector.js';
 import type { WatchEvent } from '../events/events.js';
 import { activeRuntime, type Runtime, setActiveRuntime } from '../events/runtime.js';
+import { hookAiSdk } from '../hooks/frameworks/ai-sdk.js';
+import { hookBundledFrameworks } from '../hooks/frameworks/bundled.js';
 import { MODULE_PATCHES } from '../hooks/module-patches.js';
 import { hookModules } from '../hooks/modules/install.js';
 import { type Undo, undoAll } from '../hooks/patch.js';
@@ -116,6 +118,8 @@ export function startRuntime(): Runtime | undefined {
     hookHttp(),
     hookHttp2(),
     hookModules(MODULE_PATCHES),
+    hookAiSdk(),
+    hookBundledFrameworks(),
     hookProcess({ unhandledRejection: rejectionUnhandled, ending: end }),
   );
   return runtime;

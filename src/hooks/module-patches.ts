@@ -1,3 +1,8 @@
+import { AI_SDK_PATCH } from './frameworks/ai-sdk.js';
+import { LANGCHAIN_PATCHES } from './frameworks/langchain.js';
+import { LANGGRAPH_PATCHES } from './frameworks/langgraph.js';
+import { MASTRA_PATCHES } from './frameworks/mastra.js';
+import { OPENAI_AGENTS_PATCHES } from './frameworks/openai-agents.js';
 import type { ModulePatch } from './modules/module-patch.js';
 import { BEDROCK_PATCH } from './sdks/bedrock.js';
 import { COHERE_PATCH } from './sdks/cohere.js';
@@ -14,4 +19,9 @@ export const MODULE_PATCHES: readonly ModulePatch[] = [
   COHERE_PATCH,
   BEDROCK_PATCH,
   UNDICI_PATCH,
+  ...LANGCHAIN_PATCHES,
+  ...LANGGRAPH_PATCHES,
+  ...OPENAI_AGENTS_PATCHES,
+  AI_SDK_PATCH,
+  ...MASTRA_PATCHES,
 ];

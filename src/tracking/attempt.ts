@@ -33,7 +33,7 @@ export interface BodyHandle {
 }
 
 // A library's timer may fire a little before our own clock says that it is due.
-const TIMER_SLACK = 0.9;
+export const TIMER_SLACK = 0.9;
 
 /** One HTTP request to a model API. A transport tells it what happens; once it has ended, it ignores the rest. */
 export class Attempt {

@@ -53,6 +53,7 @@ export function checkBody(call: Call, at: number, awakeMs: number, stallMs: numb
 
 /** Ends an attempt whose body the app will read no more of. */
 export function endUnattended(attempt: Attempt): void {
-  if (attempt.released || attempt.signal?.aborted) attempt.stopped(undefined, attempt.activeAt);
+  if (attempt.released || attempt.signal?.aborted || attempt.client?.owner.options.hidesCancel)
+    attempt.stopped(undefined, attempt.activeAt);
   else attempt.end('abandoned', attempt.activeAt);
 }

@@ -114,7 +114,9 @@ export class Call implements OwnedCall, Undecided {
   }
 
   callerMovedOn(error: unknown): void {
-    const stillTrying = this.#owner ? !this.#owner.settled : this.attempt.discarded && error === undefined;
+    const stillTrying = this.#owner
+      ? !this.#owner.settled && !this.attempt.client?.abortedSignal
+      : this.attempt.discarded && error === undefined;
     if (!stillTrying) this.giveUp(error);
   }
 

@@ -7,6 +7,8 @@ export interface ClientCallOptions {
   signal?: AbortSignal | null;
   /** A framework's retry loop: the SDK calls made within it are attempts of one call. */
   framework?: boolean;
+  /** The library hides a `break` from the response, so a stream that is left is no sign of neglect. */
+  hidesCancel?: boolean;
   /** The library may try again after it has settled, when the body of a 200 fails. */
   retriesBody?: boolean;
   /** The library's timer can be told from an abort without knowing the caller's signal. */
@@ -26,7 +28,7 @@ export interface OwnedCall {
 export class ClientCall {
   readonly options: ClientCallOptions;
   readonly scope: Scope | undefined;
-  /** The outermost loop, which owns the call. */
+  /** The loop that owns the call: the framework's nearest around this one, or else this one. */
   readonly owner: ClientCall;
   settled = false;
   call: OwnedCall | undefined;
@@ -35,7 +37,7 @@ export class ClientCall {
 
   constructor(options: ClientCallOptions) {
     const context = contextStorage.getStore();
-    const outer = context?.client?.owner;
+    const outer = options.framework ? undefined : context?.client?.owner;
     this.options = options;
     this.scope = currentScope(context);
     this.owner = outer?.options.framework && !outer.settled && outer.scope === this.scope ? outer : this;

@@ -24,6 +24,8 @@ export interface ScopeDefinition extends ScopeOptions {
   name: string;
   /** It stands for something in a framework, and yields to the names that the app gives itself. */
   fromFramework?: boolean;
+  /** We cannot see it begin or end, so it only labels what is in it. */
+  labelOnly?: boolean;
 }
 
 export const openScopes = new Set<Scope>();
@@ -47,6 +49,8 @@ export class Scope {
   idleMs: number | undefined;
   /** It has been reported as stuck, or its end is up to someone who may never ask for it. */
   exemptFromStuck = false;
+  /** It moves only as the app reads its stream. If it stops, the reader has left: it is cancelled, not stuck. */
+  awaitsReader = false;
   #troubles: Troubles | undefined;
   /** Of an attempt in here since the last progress. */
   #lastFailure: Failure | undefined;
@@ -70,14 +74,20 @@ export class Scope {
     const keepsStep = kind !== 'agent' || (definition.fromFramework && this.#explicit.step);
     if (!definition.fromFramework)
       this.#explicit = { ...this.#explicit, step: keepsStep && this.#explicit.step, [kind]: true };
-    this.run ??= this;
-    this.place = {
+    const names = {
       pipeline: kind === 'pipeline' ? name : above.pipeline,
       agent: kind === 'agent' ? name : above.agent,
       step: kind === 'step' && labels ? name : keepsStep ? above.step : undefined,
-      scopeId: this.id,
-      runId: this.run.id,
     };
+    if (definition.labelOnly) {
+      this.place = { ...above, ...names };
+      // As good as ended from the start: whatever goes wrong in it is for its parent to settle.
+      this.result = 'ok';
+      if (parent) this.undecided = parent.undecided ??= new Set();
+      return;
+    }
+    this.run ??= this;
+    this.place = Object.assign(names, { scopeId: this.id, runId: this.run.id });
     const { id, place } = this;
     this.info = { id, parentId: above.scopeId, kind, name, startedAt: now(), place, outer: outerSpan() };
     openScopes.add(this);
@@ -138,8 +148,8 @@ export class Scope {
     this.end(isAbort(error) ? 'cancelled' : 'error', error);
   }
 
-  /** Ends the scope, once. */
-  end(result: ScopeResult, error?: unknown): void {
+  /** Ends the scope, once. `caught` says that a framework keeps the error from the app, and carries on. */
+  end(result: ScopeResult, error?: unknown, caught = false): void {
     if (this.result) return;
     for (const call of this.undecided ?? []) call.callerMovedOn(error);
     this.result = result;
@@ -147,8 +157,8 @@ export class Scope {
     for (const trouble of troubles) this.parent?.addTrouble(trouble);
     if (!this.info) return;
 
-    const endedAt = now();
-    if (troubles.length > 0) blame(this.info, result, troubles, endedAt);
+    const endedAt = now() - (this.awaitsReader && result === 'cancelled' ? (this.idleMs ?? 0) : 0);
+    if (troubles.length > 0) blame(this.info, caught ? 'ok' : result, troubles, endedAt);
     else if (result === 'ok') this.parent?.progressed();
     openScopes.delete(this);
     const errorType = result === 'error' ? errorTypeOf(error) : undefined;

@@ -15,7 +15,8 @@ export function endEverything(drained: boolean): void {
   for (const call of openCalls) endAtExit(call, drained);
   const innermostFirst = [...openScopes].reverse();
   for (const scope of innermostFirst) {
-    if (drained && scope.info?.kind === 'pipeline' && !scope.exemptFromStuck) scope.reportStuck();
+    if (drained && scope.awaitsReader) scope.end('cancelled');
+    else if (drained && scope.info?.kind === 'pipeline' && !scope.exemptFromStuck) scope.reportStuck();
   }
   for (const scope of innermostFirst) scope.end('interrupted');
   sendStatus(now(), true);

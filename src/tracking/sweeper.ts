@@ -43,9 +43,11 @@ const sweep = guarded('the sweep', () => {
   }
   // Innermost first, since only that one is reported.
   for (const scope of [...openScopes].reverse()) {
-    if (scope.info?.kind !== 'pipeline' || scope.exemptFromStuck) continue;
+    if (!scope.awaitsReader && (scope.info?.kind !== 'pipeline' || scope.exemptFromStuck)) continue;
     scope.idleMs = scope.idleMs === undefined ? 0 : scope.idleMs + awakeMs;
-    if (scope.idleMs >= (scope.stuckMs ?? stuckMs)) scope.reportStuck(scope.idleMs);
+    if (scope.idleMs < (scope.stuckMs ?? stuckMs)) continue;
+    if (scope.awaitsReader) scope.end('cancelled');
+    else scope.reportStuck(scope.idleMs);
   }
   sendStatus(at);
 });

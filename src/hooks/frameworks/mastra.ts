@@ -1,0 +1,240 @@
+// Mastra's agents run on workflows of its own, with a dozen steps, which we keep apart from the app's.
+import { contextStorage, currentScope } from '../../tracking/context.js';
+import type { Scope } from '../../tracking/scope.js';
+import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
+import { patch } from '../patch.js';
+import { Retries } from './retries.js';
+import { type Ending, endWithValue, Run, safely, within } from './run.js';
+
+type Method<Result> = (...args: unknown[]) => Promise<Result>;
+
+interface Answer {
+  text?: unknown;
+  object?: unknown;
+  toolCalls?: unknown[];
+  files?: unknown[];
+  finishReason?: unknown;
+  tripwire?: unknown;
+}
+
+interface Stream {
+  status: string;
+  error?: unknown;
+  /** Unlike the public promises, these do not start reading the stream. */
+  _waitUntilFinished(): Promise<void>;
+  _getImmediateText(): string;
+  _getImmediateObject(): unknown;
+  _getImmediateToolCalls(): unknown[];
+}
+
+type Tools = Record<string, { execute?: Method<unknown> } | undefined>;
+
+interface Agent {
+  id?: unknown;
+  name?: unknown;
+  generate: Method<Answer>;
+  resumeGenerate: Method<Answer>;
+  stream: Method<Stream>;
+  resumeStream: Method<Stream>;
+  convertTools: Method<Tools>;
+}
+
+interface Engine {
+  options?: { tracingPolicy?: { internal?: number } };
+  execute(params: { workflowId: string; abortController?: AbortController }): Promise<WorkflowResult>;
+  executeStepWithRetry(id: string, runStep: () => Promise<unknown>, params: { workflowId: string }): Promise<unknown>;
+}
+
+interface WorkflowResult {
+  status?: string;
+  error?: unknown;
+}
+
+interface AgentRun {
+  run: Run;
+  signal: AbortSignal | undefined;
+  retries: Retries;
+}
+
+/** The bit of a tracing policy by which Mastra hides a workflow. */
+const INTERNAL_WORKFLOW = 1;
+const AGENT_LOOP = 'agentic-loop';
+const MODEL_STEP = 'llm-execution';
+
+const agentRuns = new WeakMap<Scope, AgentRun>();
+const patched = new WeakSet<object>();
+
+function currentAgent() {
+  const scope = currentScope();
+  return scope && agentRuns.get(scope);
+}
+
+const openAgent = safely((agent: Agent, options: unknown) => {
+  const run = Run.openAgent(agent.name ?? agent.id);
+  const signal = (options as { abortSignal?: AbortSignal } | undefined)?.abortSignal;
+  if (run) agentRuns.set(run.scope, { run, signal, retries: new Retries(Infinity, { hidesCancel: true, signal }) });
+  return run;
+});
+
+/** An abort ends an agent without an error. */
+function endRetries(agent: AgentRun | undefined, error?: unknown): void {
+  agent?.retries.end(error ?? agent.signal?.reason);
+}
+
+/** The step holds one layer of retries, and the models to fall back to. When all have failed, Mastra may run it again. */
+async function runModelStep({ retries }: AgentRun, runStep: () => Promise<unknown>): Promise<unknown> {
+  const client = retries.begin();
+  const result = await contextStorage.run({ scope: client.scope, client }, runStep);
+  if (retries.call?.event) retries.end();
+  return result;
+}
+
+const ANSWER: Ending<Answer> = {
+  returned(run, { text, object, toolCalls, files, finishReason, tripwire }) {
+    const agent = agentRuns.get(run.scope);
+    endRetries(agent);
+    if (agent?.signal?.aborted) return stopped(run);
+    const waitsOrRefused = finishReason === 'suspended' || !!tripwire;
+    run.returned(waitsOrRefused || (object ?? [text, toolCalls?.length || undefined, files?.length || undefined]));
+  },
+  threw(run, error) {
+    const agent = agentRuns.get(run.scope);
+    endRetries(agent, error);
+    run.threw(error, agent?.signal);
+  },
+};
+
+function stopped(run: Run): void {
+  const signal = agentRuns.get(run.scope)?.signal;
+  if (signal?.aborted) run.threw(signal.reason, signal);
+  else run.end('cancelled');
+}
+
+const STREAM_END: Ending<Stream> = {
+  returned(run, stream) {
+    endRetries(agentRuns.get(run.scope), stream.error);
+    const toolCalls = stream._getImmediateToolCalls().length || undefined;
+    const output = stream._getImmediateObject() ?? [stream._getImmediateText(), toolCalls];
+    if (stream.status === 'canceled') stopped(run);
+    else if (stream.status === 'failed' || stream.error) run.failedInSilence(stream.error, output);
+    else run.returned(stream.status === 'success' ? output : true);
+  },
+};
+
+const STREAM: Ending<Stream> = {
+  returned(run, stream) {
+    run.stream();
+    void stream._waitUntilFinished().then(() => endWithValue(run, stream, STREAM_END));
+  },
+  threw: ANSWER.threw,
+};
+
+const openStep = safely((name: string) => Run.open('step', name));
+
+/** Mastra hands a tool's error to the model, whether it was thrown or returned. */
+const TOOL: Ending<unknown> = { threw: (run, error) => run.caught(error) };
+
+/** These are Mastra's own copies of the tools, made for each request. A tool may start while the model still streams. */
+const watchTools = safely((tools: Tools) => {
+  const agent = currentAgent()?.run;
+  for (const [name, tool] of Object.entries(tools)) {
+    const execute = tool?.execute;
+    if (!tool || typeof execute !== 'function' || patched.has(tool)) continue;
+    patched.add(tool);
+    tool.execute = async function (this: unknown, ...args) {
+      agent?.busy(1);
+      try {
+        return await within(openStep(name), () => execute.apply(this, args), TOOL);
+      } finally {
+        agent?.busy(-1);
+      }
+    };
+  }
+});
+
+function patchAgent(prototype: Agent): void {
+  function watch<Result>(original: Method<Result>, ending: Ending<Result>): Method<Result> {
+    return function (this: Agent, ...args) {
+      return within(openAgent(this, args[1]), () => original.apply(this, args), ending);
+    };
+  }
+  for (const method of ['generate', 'resumeGenerate'] as const) patch(prototype, method, (it) => watch(it, ANSWER));
+  for (const method of ['stream', 'resumeStream'] as const) patch(prototype, method, (it) => watch(it, STREAM));
+  patch(
+    prototype,
+    'convertTools',
+    (original) =>
+      async function (this: Agent, ...args) {
+        const tools = await original.apply(this, args);
+        watchTools(tools);
+        return tools;
+      },
+  );
+}
+
+function isInternal(engine: Engine): boolean {
+  return !!currentAgent() || !!((engine.options?.tracingPolicy?.internal ?? 0) & INTERNAL_WORKFLOW);
+}
+
+const openWorkflow = safely((engine: Engine, id: string) => (isInternal(engine) ? undefined : Run.openFlow(id)));
+
+/** Gives the function to run for each try of a step. */
+const watchStep = safely((engine: Engine, id: string, runStep: () => Promise<unknown>, workflowId: string) => {
+  const name = id.slice(`workflow.${workflowId}.step.`.length);
+  const agent = currentAgent();
+  if (agent && name === MODEL_STEP) return () => runModelStep(agent, runStep);
+  return isInternal(engine) ? runStep : () => within(openStep(name), runStep);
+});
+
+function patchEngine(prototype: Engine): void {
+  patch(
+    prototype,
+    'execute',
+    (original) =>
+      function (this: Engine, params) {
+        // A stream that nobody reads never ends, though its loop does.
+        const agent = params.workflowId === AGENT_LOOP && currentAgent();
+        if (agent) return original.call(this, params).finally(() => endRetries(agent));
+        return within(openWorkflow(this, params.workflowId), () => original.call(this, params), {
+          // A workflow that fails still resolves, and says so in its status.
+          returned(run, { status, error }) {
+            if (status === 'failed') run.threw(error);
+            else run.end(status === 'canceled' ? 'cancelled' : 'ok');
+          },
+        });
+      },
+  );
+  patch(
+    prototype,
+    'executeStepWithRetry',
+    (original) =>
+      function (this: Engine, id, runStep, params) {
+        return original.call(this, id, watchStep(this, id, runStep, params?.workflowId) ?? runStep, params);
+      },
+  );
+}
+
+/** The classes live in files whose names change with each release, so we take them from the entry points. */
+function entryPatch<Prototype extends object>(
+  entry: string,
+  className: string,
+  methods: (keyof Prototype)[],
+  patchClass: (prototype: Prototype) => void,
+): ModulePatch {
+  return {
+    name: '@mastra/core',
+    file: new RegExp(`^@mastra/core/dist/${entry}/index\\.c?js$`),
+    bindings: [className, 'exports'],
+    apply(bindings) {
+      const exported = bindings[className] ?? (bindings.exports as Record<string, unknown> | undefined)?.[className];
+      const prototype = prototypeWith<Prototype>(exported, ...methods);
+      if (prototype) patchClass(prototype);
+      return !!prototype;
+    },
+  };
+}
+
+export const MASTRA_PATCHES = [
+  entryPatch('agent', 'Agent', ['generate', 'resumeGenerate', 'stream', 'resumeStream', 'convertTools'], patchAgent),
+  entryPatch('workflows', 'DefaultExecutionEngine', ['execute', 'executeStepWithRetry'], patchEngine),
+];

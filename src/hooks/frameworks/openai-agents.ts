@@ -1,0 +1,217 @@
+// The runner's own events tell of handoffs and tools, whether or not tracing is on.
+import { type Context, contextStorage } from '../../tracking/context.js';
+import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
+import { patch } from '../patch.js';
+import { hookFitted } from './bundled.js';
+import { Retries } from './retries.js';
+import { aroundSteps, follow, Run, safely } from './run.js';
+
+interface Agent {
+  name?: unknown;
+  outputType?: unknown;
+}
+
+interface State {
+  _currentAgent?: Agent;
+  _currentStep?: { type: string; output?: string };
+}
+
+interface Result {
+  state: State;
+  cancelled?: boolean;
+  error?: unknown;
+  /** Of a streamed run. It never rejects. */
+  _getStreamLoopPromise?(): Promise<void> | undefined;
+}
+
+interface Runner {
+  config?: { workflowName?: string };
+  run(agent: Agent, input: unknown, options?: { signal?: AbortSignal }): Promise<Result>;
+  emit(event: string, ...args: unknown[]): boolean;
+}
+
+interface ModelRequest {
+  /** The same for each try. */
+  input: unknown;
+  modelSettings?: { retry?: { maxRetries?: number } };
+  signal?: AbortSignal;
+}
+
+interface Model {
+  getResponse(request: ModelRequest): Promise<unknown>;
+  getStreamedResponse(request: ModelRequest): AsyncGenerator;
+}
+
+/** The context of one run. A handoff changes its scope in place, since the run's loop goes on. */
+interface RunContext extends Context {
+  run: Run;
+  /** By their tool call. */
+  tools: Map<unknown, Run>;
+  turn?: { input: unknown; retries: Retries };
+}
+
+interface ToolContext extends Context {
+  tools: RunContext['tools'];
+}
+
+const DEFAULT_WORKFLOW = 'Agent workflow';
+
+const openRun = safely((runner: Runner, agent: Agent, input: unknown): RunContext | undefined => {
+  // A resumed run goes on with the agent that was interrupted.
+  const { name } = (input as State | undefined)?._currentAgent ?? agent;
+  const workflow = runner.config?.workflowName;
+  const run = Run.openAgent(name, workflow && workflow !== DEFAULT_WORKFLOW ? workflow : agent.name);
+  return run && { scope: run.scope, run, tools: new Map() };
+});
+
+/** `finalOutput` would run the app's schema a second time. */
+function outputOf({ _currentStep: step, _currentAgent: agent }: State): unknown {
+  if (step?.type !== 'next_step_final_output') return true;
+  if (agent?.outputType === 'text' || !step.output) return step.output;
+  try {
+    return JSON.parse(step.output);
+  } catch {
+    return step.output;
+  }
+}
+
+const endRun = safely((context: RunContext, result: Result | undefined, error: unknown, signal?: AbortSignal) => {
+  const { run, tools, turn } = context;
+  turn?.retries.end(error);
+  for (const tool of tools.values()) tool.end('cancelled');
+  if (result?.cancelled) run.end('cancelled');
+  else if (!result || error) run.threw(error, signal);
+  else run.returned(outputOf(result.state));
+});
+
+const heard = safely((event: string, args: unknown[]) => {
+  const context = contextStorage.getStore() as Partial<RunContext> | undefined;
+  if (!context?.tools) return;
+  const { run, tools } = context;
+  const subject = args[2] as { name?: unknown; type?: string } | undefined;
+  const toolCall = (args.at(-1) as { toolCall?: { callId?: unknown } } | undefined)?.toolCall?.callId;
+  if (event === 'agent_handoff' && run) {
+    run.handOff(subject?.name);
+    context.scope = run.scope;
+  } else if (event === 'agent_tool_start' && subject?.type === 'function') {
+    const tool = Run.open('step', subject.name);
+    if (!tool) return;
+    tools.set(toolCall, tool);
+    // Each function tool has an async function of its own, which has awaited by now: its siblings are not affected.
+    const toolContext: ToolContext = { scope: tool.scope, tools };
+    contextStorage.enterWith(toolContext);
+  } else if (event === 'agent_tool_end') {
+    // The runner has turned any error into a message for the model.
+    tools.get(toolCall)?.end('ok');
+    tools.delete(toolCall);
+  }
+});
+
+function patchRunner(prototype: Runner): void {
+  patch(
+    prototype,
+    'run',
+    (original) =>
+      function (this: Runner, ...args) {
+        const context = openRun(this, args[0], args[1]);
+        if (!context) return original.apply(this, args);
+        const signal = args[2]?.signal;
+        return follow(context.run, () => contextStorage.run(context, () => original.apply(this, args)), {
+          returned(_, result) {
+            const end = () => endRun(context, result, result.error, signal);
+            const loop = result._getStreamLoopPromise?.();
+            if (loop) void loop.then(end, end);
+            else end();
+          },
+          threw: (_, error) => endRun(context, undefined, error, signal),
+        });
+      },
+  );
+  patch(
+    prototype,
+    'emit',
+    (original) =>
+      function (this: Runner, event, ...args) {
+        heard(event, args);
+        return original.call(this, event, ...args);
+      },
+  );
+  hookFitted('openaiAgents');
+}
+
+/** The runner retries only when its model settings say so. Otherwise the openai SDK's own loop is the call. */
+const retriesFor = safely(({ input, modelSettings, signal }: ModelRequest) => {
+  const context = contextStorage.getStore() as Partial<RunContext> | undefined;
+  const maxRetries = modelSettings?.retry?.maxRetries;
+  if (!context?.run || !maxRetries) return undefined;
+  if (!context.turn || context.turn.input !== input) {
+    context.turn?.retries.end();
+    context.turn = { input, retries: new Retries(maxRetries, { signal }) };
+  }
+  return context.turn.retries;
+});
+
+async function tryOnce<T>(retries: Retries, work: () => Promise<T>): Promise<T> {
+  const client = retries.begin();
+  try {
+    const value = await contextStorage.run({ scope: client.scope, client }, work);
+    retries.end();
+    return value;
+  } catch (error) {
+    retries.failed(error);
+    throw error;
+  }
+}
+
+function patchModel(prototype: Model): void {
+  patch(
+    prototype,
+    'getResponse',
+    (original) =>
+      function (this: Model, ...args) {
+        const retries = retriesFor(args[0]);
+        return retries ? tryOnce(retries, () => original.apply(this, args)) : original.apply(this, args);
+      },
+  );
+  patch(
+    prototype,
+    'getStreamedResponse',
+    (original) =>
+      function (this: Model, ...args) {
+        const events = original.apply(this, args);
+        const retries = retriesFor(args[0]);
+        let steps = 0;
+        // The request is made in the first step.
+        return retries ? aroundSteps(events, (step) => (steps++ === 0 ? tryOnce(retries, step) : step())) : events;
+      },
+  );
+}
+
+const name = '@openai/agents';
+
+export const OPENAI_AGENTS_PATCHES: ModulePatch[] = [
+  {
+    name,
+    file: /^@openai\/agents-core\/dist\/run\.m?js$/,
+    bindings: ['Runner'],
+    apply(bindings) {
+      const runner = prototypeWith<Runner>(bindings.Runner, 'run', 'emit');
+      if (runner) patchRunner(runner);
+      return !!runner;
+    },
+  },
+  {
+    name,
+    file: /^@openai\/agents-openai\/dist\/openai(Responses|ChatCompletions)Model\.m?js$/,
+    bindings: ['OpenAIResponsesModel', 'OpenAIChatCompletionsModel'],
+    apply({ OpenAIResponsesModel, OpenAIChatCompletionsModel }) {
+      const model = prototypeWith<Model>(
+        OpenAIResponsesModel ?? OpenAIChatCompletionsModel,
+        'getResponse',
+        'getStreamedResponse',
+      );
+      if (model) patchModel(model);
+      return !!model;
+    },
+  },
+];
