@@ -16,6 +16,11 @@ processors:
   memory_limiter:
     check_interval: 1s
     limit_mib: 512
+  # The JavaScript SDK starts an observed counter at the time of its first point, and the next step would drop such
+  # a point: the first anomaly of every kind. A start one millisecond earlier keeps it.
+  transform/start_time:
+    metric_statements:
+      - set(datapoint.start_time_unix_nano, datapoint.start_time_unix_nano - 1000000) where datapoint.start_time_unix_nano > 0 and metric.aggregation_temporality == AGGREGATION_TEMPORALITY_CUMULATIVE
   # The intake takes only deltas. A series that began after the Collector did keeps its first point.
   cumulative_to_delta:
     initial_value: auto
@@ -44,7 +49,7 @@ service:
   pipelines:
     metrics:
       receivers: [otlp]
-      processors: [memory_limiter, cumulative_to_delta, batch]
+      processors: [memory_limiter, transform/start_time, cumulative_to_delta, batch]
       exporters: [otlp_http/metrics]
     traces:
       receivers: [otlp]

@@ -51,12 +51,13 @@ function viewOf(panel: Panel) {
       .colorScheme(byThreshold);
   }
   if (panel.view !== 'ranking') return graphOf(panel);
+  const labels = panel.plots.flatMap(({ by }) => by.map(prometheusLabel));
   const ranking = new bargauge.PanelBuilder()
     .reduceOptions(lastValue())
     .orientation(common.VizOrientation.Horizontal)
     .displayMode(common.BarGaugeDisplayMode.Basic)
     // Without this, a lone bar has no name.
-    .displayName('${__series.name}')
+    .displayName(labels.map((label) => `\${__field.labels.${label}}`).join(' '))
     .colorScheme(byThreshold);
   return panel.unit === 'share' ? ranking.max(1) : ranking;
 }
