@@ -38,7 +38,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 program.parseAsync().catch((error: unknown) => {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = (error instanceof Error ? error.message : String(error)).replace(/^ratewatch: /, '');
   process.stderr.write(`ratewatch: ${message.split('\n').map(printable).join('\n')}\n`);
   process.exitCode = EXIT.cannotRun;
 });

@@ -5,6 +5,7 @@ import type { LogLine, ProtectionRecord } from './log/records.js';
 import type { OwnPrice } from './prices.js';
 import { type AnomalyMarks, AnomalyTally } from './tally/anomalies.js';
 import { createNameCaps } from './tally/names.js';
+import { OpenCallTally } from './tally/open-calls.js';
 import { fullness, type PoolDetail, PoolTally } from './tally/pool.js';
 import { type RunId, RunTally } from './tally/runs.js';
 import { SpendingTally } from './tally/spending.js';
@@ -45,6 +46,7 @@ export async function analyse(files: string[], options: AnalysisOptions = {}): P
   const poolTallies = new Map<string, PoolTally>();
   const runs = new RunTally();
   const anomalies = new AnomalyTally();
+  const openCalls = new OpenCallTally();
   const protection = new Map<string, ProtectionReport>();
   let [from, to, dropped] = [Infinity, -Infinity, 0];
 
@@ -70,6 +72,8 @@ export async function analyse(files: string[], options: AnalysisOptions = {}): P
         return anomalies.add(line);
       case 'protection':
         return addProtection(protection, line);
+      case 'open_calls':
+        return openCalls.add(line);
       case 'dropped':
         dropped += line.count;
     }
@@ -88,6 +92,7 @@ export async function analyse(files: string[], options: AnalysisOptions = {}): P
     pipelines: runs.pipelines(),
     anomalies: anomalies.reports(),
     protection: [...protection].sort(([a], [b]) => byText(a, b)).map(([, tally]) => tally),
+    openCalls: openCalls.reports(),
     log: { ...counts, dropped },
   };
   const report: Report = { version: 1, ...period, findings: findingsOf(figures), ...figures };

@@ -93,27 +93,30 @@ function failureFinding({ totals, agents }: Figures): Finding | undefined {
   return { severity: 'error', text };
 }
 
-function unfinishedFindings({ pipelines }: Figures): Finding[] {
-  return pipelines
+function unfinishedFindings({ pipelines, openCalls }: Figures): Finding[] {
+  const calls = openCalls.map(
+    ({ model, agent, count }) => `${counted(count, 'call')} to ${model}${agent ? ` in ${agent}` : ''}`,
+  );
+  const runs = pipelines
     .filter(({ unfinished }) => unfinished > 0)
-    .slice(0, 3)
-    .map(({ pipeline, unfinished }) => ({
-      severity: 'info',
-      text: `${counted(unfinished, 'run')} of ${pipeline} had not finished when the log ended.`,
-    }));
+    .map(({ pipeline, unfinished }) => `${counted(unfinished, 'run')} of ${pipeline}`);
+  return [...calls.slice(0, 3), ...runs.slice(0, 3)].map((what) => {
+    return { severity: 'info', text: `${what} had not finished when the log ended.` };
+  });
 }
 
 /** What matters in a report, in plain words, the worst first. */
 export function findingsOf(figures: Figures): Finding[] {
+  const unfinished = unfinishedFindings(figures);
   const findings = [
+    ...unfinished,
     ...anomalyFindings(figures.anomalies).filter(({ severity }) => severity === 'error'),
     failureFinding(figures),
     ...poolFindings(figures.pools),
     retryFinding(figures),
     ...anomalyFindings(figures.anomalies).filter(({ severity }) => severity !== 'error'),
-    ...unfinishedFindings(figures),
   ].filter((finding) => finding !== undefined);
-  if (figures.totals.requests > 0 && findings.every(({ severity }) => severity === 'info')) {
+  if (figures.totals.requests > 0 && unfinished.length === 0 && findings.every(({ severity }) => severity === 'info')) {
     findings.unshift({ severity: 'info', text: 'No call failed, met a limit or raised a warning.' });
   }
   return findings.sort((a, b) => SEVERITY_RANKS[b.severity] - SEVERITY_RANKS[a.severity]);

@@ -1,6 +1,7 @@
 // The report, as `--json` prints it. Times are ISO 8601, shares are fractions, and what is unknown is absent.
 import type { Failure, LimitKind, Severity } from '../events/outcomes.js';
 import type { ReadCounts } from './log/read-logs.js';
+import type { OpenCalls } from './log/records.js';
 
 export interface Finding {
   severity: Severity;
@@ -109,6 +110,8 @@ export interface Report {
   pipelines: PipelineReport[];
   anomalies: AnomalyReport[];
   protection: ProtectionReport[];
+  /** In flight when the log ended, and so in none of the figures. */
+  openCalls: OpenCalls[];
   /** `dropped` counts what the recording processes let go. */
   log: ReadCounts & { dropped: number };
 }

@@ -60,6 +60,16 @@ test('pipelines have percentiles, and runs with no end are counted apart', async
   ]);
 });
 
+test('open calls are those of the last word from each thread', async () => {
+  const open = (thread, ...counts) => ({
+    type: 'open_calls',
+    thread,
+    calls: counts.map((count) => ({ pool: 'p', model: 'm', count })),
+  });
+  const report = await reportOf([open(0, 9), open(1, 5), open(2, 1), open(0, 2), open(1)]);
+  expect(report.openCalls).toEqual([{ pool: 'p', model: 'm', count: 3 }]);
+});
+
 test('the worst runs are those with errors, then warnings, then the slowest', async () => {
   const anomaly = (run, severity) => ({ type: 'anomaly', kind: 'null_result', severity, message: 'm', run });
   const runs = [1, 2, 3, 4, 5].flatMap((id) => run(id, { ms: id === 4 ? 9000 : 100 }));

@@ -87,8 +87,8 @@ test('a terminal gets colour and wrapping, unless NO_COLOR is set', async () => 
 test('an empty log is a report of nothing', async () => {
   const log = saved('');
   const { code, stdout } = await cli(['report', log, '--html', `${log}.html`]);
-  expect({ code, stdout }).toEqual({ code: 0, stdout: 'No LLM calls were recorded.\n' });
-  expect(readFileSync(`${log}.html`, 'utf8')).toContain('No LLM calls were recorded.');
+  expect({ code, stdout }).toEqual({ code: 0, stdout: 'No finished LLM call was recorded.\n' });
+  expect(readFileSync(`${log}.html`, 'utf8')).toContain('No finished LLM call was recorded.');
 });
 
 test('--html never overwrites a log', async () => {

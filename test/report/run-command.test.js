@@ -9,6 +9,7 @@ import { call, cli, logText, startCli } from './support.js';
 async function project(body) {
   const simulator = await simulatorForTest();
   simulator.script('empty', { empty: true, times: Infinity });
+  simulator.script('hang', { hang: true });
   const cwd = scratchFolder();
   const source = `
     const ask = (content = 'Hi') => fetch('${simulator.urls.openai}/chat/completions', {
@@ -62,6 +63,16 @@ test.each(['SIGINT', 'SIGTERM'])('passes on %s, reports, and dies of it as the c
   await vi.waitFor(() => expect(readFileSync(join(cwd, 'calls.jsonl'), 'utf8')).toContain('"type":"call"'), 60_000);
   child.kill(signal);
   expect(await finished).toMatchObject({ signal, stderr: expect.stringContaining('1 LLM call in 1 request') });
+});
+
+test('after Ctrl-C, names the call that was hanging', async () => {
+  const { cwd } = await project(`
+    import { agent } from 'ratewatch';
+    await agent('researcher', () => ask('hang'));`);
+  const { child, finished } = startCli(['run', '--log', 'calls.jsonl', '--', 'node', 'app.mjs'], { cwd });
+  await vi.waitFor(() => expect(readFileSync(join(cwd, 'calls.jsonl'), 'utf8')).toContain('open_calls'), 60_000);
+  child.kill('SIGINT');
+  expect((await finished).stderr).toContain('1 call to gpt-5 in researcher had not finished');
 });
 
 test('waits for a command that handles the signal', async () => {

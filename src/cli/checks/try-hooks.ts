@@ -5,10 +5,11 @@ import { pathToFileURL } from 'node:url';
 import { MODULE_PATCHES } from '../../hooks/module-patches.js';
 import { hookModules } from '../../hooks/modules/install.js';
 import type { ModulePatch } from '../../hooks/modules/module-patch.js';
+import { type Installed, installed } from './installed.js';
 
 export type Fit = 'fits' | 'misfit' | 'unloadable';
 
-const [name = '', folder = ''] = process.argv.slice(2);
+const [name = ''] = process.argv.slice(2);
 const patches = MODULE_PATCHES.filter((patch) => patch.name === name);
 const fitted = new Set<ModulePatch>();
 let misfit = false;
@@ -26,13 +27,20 @@ function observed(patch: ModulePatch): ModulePatch {
   return { ...patch, apply };
 }
 
+function patchedFiles({ name, folder }: Installed): string[] {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => patches.some((patch) => patch.file.test(`${name}/${file.replaceAll('\\', '/')}`)))
+    .map((file) => join(folder, file));
+}
+
 async function judge(): Promise<Fit> {
   hookModules(patches.map(observed));
-  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) =>
-    patches.some((patch) => patch.file.test(`${name}/${file.replaceAll('\\', '/')}`)),
-  );
+  const own = installed(name)!;
+  // Such as @openai/agents-core, of @openai/agents.
+  const parts = own.dependencies.filter((part) => part.startsWith(name)).map((part) => installed(part, own.folder));
+  const files = [own, ...parts].flatMap((each) => (each ? patchedFiles(each) : []));
   let failed = false;
-  for (const file of files) await import(pathToFileURL(join(folder, file)).href).catch(() => (failed = true));
+  for (const file of files) await import(pathToFileURL(file).href).catch(() => (failed = true));
   if (misfit) return 'misfit';
   if (fitted.size === patches.length) return 'fits';
   return failed ? 'unloadable' : 'misfit';

@@ -1,7 +1,7 @@
 import type { Output } from '../../events/events.js';
 import { clearTimeout, now, setTimeout } from '../../platform/clock.js';
 import { reportOnce } from '../../platform/terminal.js';
-import { LOG_VERSION, type LogRecord, RUN_VARIABLE } from './records.js';
+import { LOG_VERSION, type LogRecord, type OpenCallsRecord, RUN_VARIABLE } from './records.js';
 import { toRecord } from './to-record.js';
 
 const { closeSync, constants, openSync, writeFileSync } = process.getBuiltinModule('node:fs');
@@ -30,9 +30,20 @@ function newWriterId(): string {
   return run ? `${run}.${id}` : id;
 }
 
+/** Tells whether a thread's open calls are what the log already says. */
+function createSameCheck(): (record: OpenCallsRecord) => boolean {
+  const written = new Map<number, string>();
+  return ({ thread, calls }) => {
+    if (calls.length === 0) return !written.delete(thread);
+    const before = written.get(thread);
+    return before === written.set(thread, JSON.stringify(calls)).get(thread);
+  };
+}
+
 /** Appends events to a JSON Lines file. A file that cannot be written is reported once, and tried again each time. */
 export function createLogOutput(file: string): Output {
   const path = resolve(file);
+  const isSame = createSameCheck();
   let envelope: string | undefined;
   let seq = 0;
   let pending = '';
@@ -66,7 +77,7 @@ export function createLogOutput(file: string): Output {
   return {
     write(event) {
       const record = toRecord(event);
-      if (!record) return;
+      if (!record || (record.type === 'open_calls' && isSame(record))) return;
       pending += line(record);
       pendingLines++;
       if (pending.length >= WRITE_AT_LENGTH) writePending();

@@ -30,6 +30,12 @@ function isLimitReading(value: unknown): boolean {
   return isText(value.kind) && isAmount(value.windowMs) && maybeAmount(value.limit) && maybeAmount(value.remaining);
 }
 
+function isOpenCalls(value: unknown): boolean {
+  return (
+    isFields(value) && isText(value.pool) && isText(value.model) && maybeText(value.agent) && isAmount(value.count)
+  );
+}
+
 function hasCommonFields(line: Fields): boolean {
   return (
     isText(line.writer) &&
@@ -90,8 +96,8 @@ function hasOwnFields(line: Fields): boolean {
       );
     case 'protection':
       return isText(line.action) && isText(line.pool) && maybeDuration(line.waitedMs);
-    case 'cache':
-      return isText(line.result);
+    case 'open_calls':
+      return Array.isArray(line.calls) && line.calls.every(isOpenCalls);
     case 'dropped':
       return isText(line.what) && isAmount(line.count);
     default:

@@ -117,6 +117,21 @@ export interface CacheRecord extends Where {
   result: string;
 }
 
+export interface OpenCalls {
+  pool: string;
+  model: string;
+  agent?: string;
+  count: number;
+}
+
+/** The only trace of a call that hangs until its process is killed. It holds until that thread's next one. */
+export interface OpenCallsRecord {
+  type: 'open_calls';
+  at: number;
+  thread: number;
+  calls: OpenCalls[];
+}
+
 export interface DroppedRecord {
   type: 'dropped';
   at: number;
@@ -133,6 +148,7 @@ export type LogRecord =
   | ProtectionRecord
   | FallbackRecord
   | CacheRecord
+  | OpenCallsRecord
   | DroppedRecord;
 
 export type LogLine = Envelope & LogRecord;

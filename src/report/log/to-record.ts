@@ -94,6 +94,10 @@ export function toRecord(event: WatchEvent): LogRecord | undefined {
     }
     case 'cache':
       return { type: event.type, at: round(event.at), name: event.name, result: event.result, ...where(event.place) };
+    case 'status': {
+      const calls = event.calls.map(({ pool, model, agent, count }) => ({ pool, model, agent, count }));
+      return { type: 'open_calls', at: round(event.at), thread: event.threadId, calls };
+    }
     case 'dropped':
       return { type: event.type, at: round(event.at), what: event.what, count: event.count };
     default:

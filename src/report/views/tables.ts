@@ -137,4 +137,4 @@ export function gapsOf({ skipped, repeated, dropped = 0 }: Omit<Report['log'], '
   ].filter((gap) => gap !== false);
 }
 
-export const NO_CALLS = 'No LLM calls were recorded.';
+export const NO_CALLS = 'No finished LLM call was recorded.';
