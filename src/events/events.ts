@@ -249,8 +249,6 @@ export interface Output {
   prepare?(): void;
   /** Delivers all that was written so far. Never rejects. */
   flush?(): Promise<void>;
-  /** The same, for a process that may end before the next tick. It may be called again if the process lives on. */
-  flushSync?(): void;
   /** The process is ending, and this is the last call. */
   close?(): void;
   /** Runs a scope's function with the scope's span active, for an output that shares the app's context. */

@@ -1,4 +1,5 @@
 import shimmer from 'shimmer';
+import { guarded } from '../platform/guard.js';
 
 export type Undo = () => void;
 
@@ -34,4 +35,24 @@ export function undoAll(undos: Undo[]): Undo {
   return () => {
     for (const undo of undos.splice(0).reverse()) undo();
   };
+}
+
+type AnyMethod = (...args: unknown[]) => unknown;
+
+/** Shows us each call of one object's method, before it runs. */
+export function before<Target extends object>(
+  target: Target,
+  name: keyof Target,
+  look: (...args: unknown[]) => void,
+): void {
+  const safeLook = guarded('a hook', look);
+  const original = target[name] as AnyMethod;
+  Object.defineProperty(target, name, {
+    configurable: true,
+    writable: true,
+    value(this: Target, ...args: unknown[]) {
+      safeLook(...args);
+      return original.apply(this, args);
+    },
+  });
 }

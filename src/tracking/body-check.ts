@@ -53,7 +53,9 @@ export function checkBody(call: Call, at: number, awakeMs: number, stallMs: numb
 
 /** Ends an attempt whose body the app will read no more of. */
 export function endUnattended(attempt: Attempt): void {
-  if (attempt.released || attempt.signal?.aborted || attempt.client?.owner.options.hidesCancel)
-    attempt.stopped(undefined, attempt.activeAt);
+  const { client, route } = attempt;
+  // Some libraries show nothing of a `break`, as Bedrock's does without our hook. A false alarm is the worse mistake.
+  const hidesCancel = client ? client.owner.options.hidesCancel : route.format.startsWith('bedrock');
+  if (attempt.released || attempt.signal?.aborted || hidesCancel) attempt.stopped(undefined, attempt.activeAt);
   else attempt.end('abandoned', attempt.activeAt);
 }

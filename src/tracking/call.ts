@@ -4,7 +4,7 @@ import { now } from '../platform/clock.js';
 import { readClient } from '../providers/clients.js';
 import type { Answer, RequestFacts } from '../providers/types.js';
 import type { Attempt } from './attempt.js';
-import type { ClientCall, OwnedCall } from './client-call.js';
+import type { ClientCall } from './client-call.js';
 import { linkError, noteRefusal } from './error-links.js';
 import { listener, nextId } from './ledger.js';
 import type { Scope, Undecided } from './scope.js';
@@ -18,7 +18,7 @@ const MAX_INFERRED_ATTEMPTS = 20;
 export const openCalls = new Set<Call>();
 
 /** What the app asked for once: its attempts, and the judgement of when no more will come. */
-export class Call implements OwnedCall, Undecided {
+export class Call implements Undecided {
   readonly info: CallInfo;
   readonly scope: Scope | undefined;
   /** The latest attempt. */
@@ -74,7 +74,7 @@ export class Call implements OwnedCall, Undecided {
   }
 
   responded(attempt: Attempt): void {
-    if (!attempt.refused) return this.scope?.answered(this.info.startedAt, () => attempt.fingerprint());
+    if (!attempt.refused) return this.scope?.answered(this.info.startedAt, attempt);
     noteRefusal(this);
     this.#awaitRetry();
   }
@@ -103,6 +103,7 @@ export class Call implements OwnedCall, Undecided {
     linkError(error, this);
   }
 
+  /** The library has stopped trying, perhaps by throwing `error`. */
   clientSettled(error: unknown): void {
     this.link(error);
     // A framework around the SDK may yet try again.

@@ -1,4 +1,5 @@
 import { guarded } from '../platform/guard.js';
+import type { Call } from './call.js';
 import { contextStorage, currentScope } from './context.js';
 import type { Scope } from './scope.js';
 
@@ -18,12 +19,6 @@ export interface ClientCallOptions {
   idleTimeoutMs?: number | null;
 }
 
-/** The call that a library is making attempts for. */
-export interface OwnedCall {
-  /** The library has stopped trying, perhaps by throwing `error`. */
-  clientSettled(error: unknown): void;
-}
-
 /** One run of a library's retry loop. It says which requests are attempts of one call, and when no more will come. */
 export class ClientCall {
   readonly options: ClientCallOptions;
@@ -31,7 +26,7 @@ export class ClientCall {
   /** The loop that owns the call: the framework's nearest around this one, or else this one. */
   readonly owner: ClientCall;
   settled = false;
-  call: OwnedCall | undefined;
+  call: Call | undefined;
   /** How many requests a transport has seen for it. */
   requests = 0;
 

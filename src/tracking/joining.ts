@@ -15,7 +15,7 @@ export function callFor(attempt: Attempt, request: RequestFacts): Call | undefin
 }
 
 function retriedCall(attempt: Attempt): Call | undefined {
-  if (attempt.client) return attempt.client.owner.call as Call | undefined;
+  if (attempt.client) return attempt.client.owner.call;
   if (waitingCalls.empty) return undefined;
   const client = readClient(attempt.headers);
   return client.retryCount === 0 ? undefined : waitingCalls.first(retryKey(attempt, client, client.retryCount));

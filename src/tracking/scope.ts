@@ -51,7 +51,7 @@ export class Scope {
   exemptFromStuck = false;
   /** It moves only as the app reads its stream. If it stops, the reader has left: it is cancelled, not stuck. */
   awaitsReader = false;
-  #troubles: Troubles | undefined;
+  readonly #troubles = new Troubles();
   /** Of an attempt in here since the last progress. */
   #lastFailure: Failure | undefined;
 
@@ -121,18 +121,18 @@ export class Scope {
   }
 
   standingTroubles(): Trouble[] {
-    return this.#troubles?.standing() ?? [];
+    return this.#troubles.standing();
   }
 
   addTrouble(trouble: Trouble): void {
     if (this.result) this.parent?.addTrouble(trouble);
-    else (this.#troubles ??= new Troubles()).add(trouble);
+    else this.#troubles.add(trouble);
   }
 
   /** A call in here has been accepted by its provider. */
-  answered(startedAt: number, fingerprint: () => string | undefined): void {
-    this.#troubles?.answered(startedAt, fingerprint);
-    this.parent?.answered(startedAt, fingerprint);
+  answered(startedAt: number, request: { fingerprint(): string }): void {
+    this.#troubles.answered(startedAt, request);
+    this.parent?.answered(startedAt, request);
   }
 
   progressed(): void {

@@ -20,27 +20,29 @@ export function isTroubled({ outcome, call }: CallEvent): boolean {
   return isFailure(outcome) || outcome === 'truncated' || outcome === 'empty' || outcome === 'filtered';
 }
 
-/** The troubles of one scope that nothing has made up for yet. */
+/**
+ * The troubles of one scope. A call that began after one, and was answered, makes up for it. The exception is a stream
+ * that was cut in silence: the app may be building on its text, so only the same request, made again, will do.
+ */
 export class Troubles {
   #all: Trouble[] = [];
+  #lastAnswerBegan = -Infinity;
 
   add(trouble: Trouble): void {
     if (this.#all.push(trouble) > MAX_TROUBLES) this.#all.shift();
   }
 
-  /**
-   * A call that began at `startedAt` was answered. That makes up for what had gone wrong by then, except a stream that
-   * was cut in silence: the app may be building on its text, so only the same request, made again, does.
-   */
-  answered(startedAt: number, fingerprint: () => string | undefined): void {
-    this.#all = this.#all.filter(
-      (trouble) =>
-        trouble.call.endedAt > startedAt ||
-        (trouble.fingerprint !== undefined && trouble.fingerprint !== fingerprint()),
-    );
+  answered(startedAt: number, request: { fingerprint(): string }): void {
+    this.#lastAnswerBegan = Math.max(this.#lastAnswerBegan, startedAt);
+    if (this.#all.length === 0) return;
+    const redone = ({ fingerprint, call }: Trouble) =>
+      fingerprint && call.endedAt <= startedAt && fingerprint === request.fingerprint();
+    this.#all = this.standing().filter((trouble) => !redone(trouble));
   }
 
   standing(): Trouble[] {
-    return this.#all.filter((trouble) => !trouble.forgiven);
+    return this.#all.filter(
+      (trouble) => !trouble.forgiven && (trouble.fingerprint || trouble.call.endedAt > this.#lastAnswerBegan),
+    );
   }
 }

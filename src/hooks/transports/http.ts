@@ -2,11 +2,11 @@ import type { ClientRequest, IncomingMessage } from 'node:http';
 import { guarded } from '../../platform/guard.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt } from '../../tracking/attempt.js';
-import { patch, type Undo, undoAll } from '../patch.js';
+import { before, patch, type Undo, undoAll } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { headerSource } from './headers.js';
 import { modelRequests } from './model-requests.js';
-import { before, observeResponse } from './node-streams.js';
+import { observeResponse } from './node-streams.js';
 
 type Writer = (this: ClientRequest, ...args: unknown[]) => unknown;
 

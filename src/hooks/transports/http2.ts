@@ -3,11 +3,11 @@ import { guarded } from '../../platform/guard.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt } from '../../tracking/attempt.js';
 import { isAbort } from '../../tracking/thrown.js';
-import { patch, type Undo } from '../patch.js';
+import { before, patch, type Undo } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { headerSource } from './headers.js';
 import { modelRequests } from './model-requests.js';
-import { before, observeResponse } from './node-streams.js';
+import { observeResponse } from './node-streams.js';
 
 type Authority = string | { protocol?: string; host?: string };
 type Connect = (authority: Authority, ...rest: unknown[]) => ClientHttp2Session;

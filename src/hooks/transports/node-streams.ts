@@ -1,32 +1,12 @@
 // What node:http and node:http2 share. We wrap methods of the one object, and add no listener: a listener would start
 // the flow of data, or keep an error from being thrown.
 import type { Readable } from 'node:stream';
-import { guarded } from '../../platform/guard.js';
 import type { HeaderSource } from '../../providers/types.js';
 import type { Attempt } from '../../tracking/attempt.js';
+import { before } from '../patch.js';
 import { BodyCollector } from './collector.js';
 
 const MAX_INFLATED_BYTES = 256 * 1024 * 1024;
-
-type AnyMethod = (...args: unknown[]) => unknown;
-
-/** Shows us each call of one object's method, before it runs. */
-export function before<Target extends object>(
-  target: Target,
-  name: keyof Target,
-  look: (...args: unknown[]) => void,
-): void {
-  const safeLook = guarded('the HTTP hook', look);
-  const original = target[name] as AnyMethod;
-  Object.defineProperty(target, name, {
-    configurable: true,
-    writable: true,
-    value(this: Target, ...args: unknown[]) {
-      safeLook(...args);
-      return original.apply(this, args);
-    },
-  });
-}
 
 function inflate(encoding: string, bytes: string | Uint8Array | undefined): Uint8Array | undefined {
   if (bytes === undefined) return undefined;

@@ -1,6 +1,6 @@
 import { step } from 'ratewatch';
 import { startSimulator } from 'ratewatch/testing';
-import { CLIENTS, connect } from '#support/clients.js';
+import { connect } from '#support/clients.js';
 import { placeOf, recorded } from '#support/watching.js';
 import { casesFor } from './faults.js';
 
@@ -17,5 +17,5 @@ async function play({ id, replies, stream, question, act = (each, asked) => each
   await step(id, () => act(client, { prompt: id, stream, ...question }, cues));
 }
 
-await Promise.allSettled(casesFor(CLIENTS[name]).map(play));
+await Promise.allSettled(casesFor(name).map(play));
 process.exit(0);
