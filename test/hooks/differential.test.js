@@ -54,7 +54,11 @@ test('every way to send and read behaves the same, and is recorded with its toke
   const steps = watched.app.events.filter((event) => event.type === 'scope_start').map((event) => event.scope.name);
   expect(
     watched.app.calls.map(({ call, outcome, usage }) => `${call.place.step} ${call.model} ${outcome} ${usage?.output}`),
-  ).toEqual(steps.filter((name) => name.startsWith('call')).map((name) => `${name} m ok 7`));
+  ).toEqual(
+    steps
+      .filter((name) => name.startsWith('call'))
+      .map((name) => `${name} ${name.includes('Blob') ? 'unknown' : 'm'} ok 7`),
+  );
   expect(watched.app.anomalies).toEqual([]);
 });
 

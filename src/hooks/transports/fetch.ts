@@ -79,7 +79,11 @@ function bytesOf(body: unknown): RequestBody {
 
 export const sent = guarded('the fetch hook', (attempt: Attempt, body: unknown) => attempt.sent(bytesOf(body)));
 
-export const failed = guarded('the fetch hook', (attempt: Attempt, error: unknown) => attempt.failed(error));
+export const failed = guarded('the fetch hook', (attempt: Attempt, error: unknown) => {
+  // Node's network errors have a cause. One without, before the body was read, is `fetch` refusing its arguments.
+  if (!attempt.call && error instanceof TypeError && error.cause === undefined) attempt.done = true;
+  else attempt.failed(error);
+});
 
 export const responded = guarded('the fetch hook', (attempt: Attempt, response: Response | undefined) => {
   // An app's test double may give anything at all.

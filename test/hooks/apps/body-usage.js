@@ -50,7 +50,7 @@ const USES = {
   },
   'a lower-case method': () => fetch(url, { ...init(), method: 'post' }).then(all),
   'a Buffer': () => fetch(url, { method: 'POST', body: Buffer.from(json('fine')) }).then(all),
-  'a Blob': () => fetch(url, { method: 'POST', body: new Blob([json('fine')]) }).then(all),
+  'a Blob, whose model we cannot see': () => fetch(url, { method: 'POST', body: new Blob([json('fine')]) }).then(all),
   'a streamed request': () =>
     fetch(url, { method: 'POST', body: new Blob([json('fine')]).stream(), duplex: 'half' }).then(all),
   json: async () => (await (await post('fine', false)).json()).choices,
@@ -105,7 +105,7 @@ const USES = {
   http2: async () => {
     const session = connect(urls.bedrock);
     const stream = session.request({ ':method': 'POST', ':path': new URL(url).pathname });
-    return buffer(stream.end(json('fine')))
+    return text(stream.end(json('fine')))
       .then(words)
       .finally(() => session.close());
   },
@@ -113,7 +113,7 @@ const USES = {
 
 const NOT_CALLS = {
   'a bad URL': () => fetch('/v1/chat/completions', init()),
-  'a bad body': () => fetch(url, { method: 'POST', body: new Blob(['x']).stream() }),
+  'a bad option': () => fetch(url, { method: 'POST', body: new Blob(['x']).stream() }),
   'a GET': async () => (await fetch(url)).status,
   'a message to a person': async () =>
     (await fetch(`${urls.openai}/messages`, { method: 'POST', body: '{"to":"me","text":"hi"}' })).status,
