@@ -81,7 +81,8 @@ export class Call implements Undecided {
 
   attemptEnded(attempt: Attempt, event: AttemptEvent, answer: Answer): void {
     listener.event(event);
-    this.#last = { event, answer };
+    // An earlier attempt ends late if its error body was left unread.
+    if (event.number >= (this.#last?.event.number ?? 0)) this.#last = { event, answer };
     if (event.failure) this.scope?.attemptFailed(event.failure);
     if (event.failure && isLimit(event.outcome)) this.#noteLimit(event.failure);
     if (attempt !== this.attempt) return;

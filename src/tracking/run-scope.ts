@@ -70,8 +70,11 @@ function endWhenAwaited<T extends PromiseLike<unknown>>(scope: Scope, thenable: 
     );
     scope.exemptFromStuck = false;
     const direct = (SDK_SUBSCRIBERS as readonly string[]).includes(name);
-    const followed = runInScope(scope, () => follow(scope, direct ? methods[name]!(...args) : thenable));
-    return direct ? followed : (Promise.resolve(followed) as unknown as typeof methods)[name]!(...args);
+    const settled = new Promise((resolve, reject) => {
+      runInScope(scope, () => (direct ? methods[name]!(...args) : thenable).then(resolve, reject));
+    });
+    const followed = follow(scope, settled);
+    return direct ? followed : (followed as unknown as typeof methods)[name]!(...args);
   }
 
   scope.exemptFromStuck = true;
