@@ -8,6 +8,11 @@ import type { Frame, HeaderMap } from './types.js';
 /** Time for a client to read what it was sent, which it would discard along with a broken socket. */
 const READING_MS = 30;
 
+/** Node 20's HTTP/2 server can free a queued string before it has sent it, and then sends garbage. */
+function bytesOf(frame: Frame): Uint8Array {
+  return typeof frame === 'string' ? Buffer.from(frame) : frame;
+}
+
 /** The way back to one client, over HTTP/1.1 or HTTP/2. Every wait ends when the client leaves. */
 export class Connection {
   closed = false;
@@ -59,7 +64,7 @@ export class Connection {
 
   /** False when the client has fallen behind. */
   write(frame: Frame): boolean {
-    return this.#body.write(frame);
+    return this.#body.write(bytesOf(frame));
   }
 
   drained(): Promise<void> {
@@ -67,7 +72,7 @@ export class Connection {
   }
 
   end(frame: Frame = ''): void {
-    this.#body.end(frame);
+    this.#body.end(bytesOf(frame));
   }
 
   reset(): void {

@@ -20,6 +20,8 @@ export type RequestBody = string | Uint8Array | undefined;
 
 /** A transport's hold on a response body. */
 export interface BodyHandle {
+  /** We see bytes as the app reads them, not as they arrive. */
+  readonly onDemand?: boolean;
   /** For a compressed body, which is read only at its end: gives its bytes, unless they cannot be had. */
   inflate?(): Uint8Array | undefined;
   /** Whether the app is waiting for more bytes right now. */

@@ -26,7 +26,7 @@ export function mayBeRetried(attempt: Attempt, { outcome }: AttemptEvent, client
   const status = attempt.status ?? 0;
   if (!attempt.refused) return outcome === 'timeout' || outcome === 'connection_error';
   // The SDKs that count their retries read an error's body only in order to throw it.
-  if (countsRetries && client.invocationId === undefined) return attempt.discarded || attempt.chunks === 0;
+  if (countsRetries && attempt.body?.onDemand) return attempt.discarded || attempt.chunks === 0;
   return status === 408 || status === 409 || status === 429 || status >= 498;
 }
 

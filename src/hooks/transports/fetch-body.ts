@@ -12,6 +12,7 @@ type Stream = ReadableStream<Uint8Array>;
 
 /** Tells an attempt what becomes of the body of its `Response`. */
 export class FetchBody implements StreamObserver, BodyHandle {
+  readonly onDemand = true;
   readonly #attempt: Attempt;
   #stream: Stream | WeakRef<Stream>;
   #waiting = false;

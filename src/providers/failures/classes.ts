@@ -41,12 +41,13 @@ function limitClass({ codes, message, named, waitMs }: Evidence): Classified {
   if (named.limit === 0) return { class: 'quota_exhausted', limit };
   const neverFits = (named.requested ?? 0) > (named.limit ?? Infinity) || /request too large/i.test(message);
   if (neverFits) return { class: 'too_large', limit: limit ?? 'tokens' };
-  if (windowMs !== undefined && windowMs < DAY) return { class: 'rate_limited', limit };
+  const longWait = (waitMs ?? 0) > HOUR;
+  if (windowMs !== undefined && windowMs < DAY && !longWait) return { class: 'rate_limited', limit };
   if (SPEND_WORDS.test(message) || OPENAI_SPEND_WORDS.test(message))
     return { class: 'quota_exhausted', limit: 'spend' };
   if (windowMs !== undefined || QUOTA_CODE.test(codes)) return { class: 'quota_exhausted', limit };
   if (OVERLOAD_CODE.test(codes) || OVERLOAD_WORDS.test(message)) return { class: 'overloaded' };
-  if ((waitMs ?? 0) > HOUR) return { class: 'quota_exhausted', limit };
+  if (longWait) return { class: 'quota_exhausted', limit };
   return { class: 'rate_limited', limit: CONCURRENCY_WORDS.test(message) ? 'concurrency' : limit };
 }
 
