@@ -109,6 +109,13 @@ describe.each(STREAMING)('%s', (name) => {
     expect(text).toBe(GREETING);
   });
 
+  test('a destroyed socket ends a stream before its answer is whole', async () => {
+    const { simulator, ask } = await open(name, { cut: 'socket' });
+    // Some SDKs throw, and Bedrock's may not.
+    expect(await ask({ stream: true }).catch(() => FIRST_CHUNK)).toBe(FIRST_CHUNK);
+    expect(simulator.totals()).toMatchObject({ statuses: { 200: 1 }, outputTokens: 0, open: 0 });
+  });
+
   test('a reset connection fails the call', async () => {
     const { ask } = await open(name, { reset: true });
     expect(statusOf(await failureOf(ask())) ?? 0).toBe(0);

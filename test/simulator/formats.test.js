@@ -193,3 +193,12 @@ test('embeddings are unit vectors that depend on the text alone', async () => {
   expect(mistral.data[0].embedding).toHaveLength(8);
   expect(cohere.embeddings.float[0]).toEqual(mistral.data[0].embedding);
 });
+
+test("Azure serves Responses, and Vertex serves Claude in Anthropic's format", async () => {
+  const { sdk, simulator } = await open('azure');
+  expect((await sdk.responses.create({ model: 'm', input: 'Hi' })).output_text).toBe(GREETING);
+  const url = `${simulator.urls.vertex}/v1/projects/p/locations/l/publishers/anthropic/models/claude@1:rawPredict`;
+  const response = await fetch(url, { method: 'POST', body: JSON.stringify({ messages, max_tokens: 99 }) });
+  expect((await response.json()).content).toEqual([{ type: 'text', text: GREETING }]);
+  expect(simulator.requests).toMatchObject([{ provider: 'azure' }, { provider: 'vertex', model: 'claude@1' }]);
+});

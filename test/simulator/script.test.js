@@ -91,7 +91,7 @@ test('requests that it cannot serve are told why', async () => {
   expect(await send('/v1/messages', nested)).toEqual([400, expect.stringContaining('nested')]);
 });
 
-test('closing breaks what is open, and can be done twice', async () => {
+test('closing breaks what is open', async () => {
   const simulator = await simulatorForTest({ reply: { delayMs: 3_600_000 } });
   const failed = expect(post(simulator)).rejects.toThrow('fetch failed');
   await simulator.waitFor({});
