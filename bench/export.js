@@ -23,7 +23,9 @@ const rounds = [];
 while (rounds.length < ROUNDS) rounds.push(await round());
 const median = (pick) => Math.round(rounds.map(pick).sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
 
-console.log(`Node ${process.versions.node}; medians of ${ROUNDS} rounds. The first call includes starting the worker.\n`);
+console.log(
+  `Node ${process.versions.node}; medians of ${ROUNDS} rounds. The first call includes starting the worker.\n`,
+);
 console.log('| Calls | Process CPU µs per call | Added resident MB |\n| --- | --- | --- |');
 let done = 0;
 for (const [stage, calls] of STAGES.entries()) {

@@ -1,27 +1,29 @@
-// Only the exporters that the variables name are loaded. Each reads its endpoint, headers and limits by itself.
+// Each exporter reads its endpoint, headers and limits by itself. The rarer ones are loaded only when they are named.
+import { OTLPMetricExporter as JsonMetricExporter } from '@opentelemetry/exporter-metrics-otlp-http';
+import { OTLPMetricExporter as ProtobufMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
+import { OTLPTraceExporter as JsonSpanExporter } from '@opentelemetry/exporter-trace-otlp-http';
+import { OTLPTraceExporter as ProtobufSpanExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import type { PushMetricExporter } from '@opentelemetry/sdk-metrics';
 import type { SpanExporter } from '@opentelemetry/sdk-trace-base';
 import { requireLazily } from '../platform/require.js';
 import type { Protocol } from './environment.js';
 
-const PACKAGE_ENDINGS = { 'http/protobuf': 'proto', 'http/json': 'http', grpc: 'grpc' };
+type GrpcSpans = typeof import('@opentelemetry/exporter-trace-otlp-grpc');
+type GrpcMetrics = typeof import('@opentelemetry/exporter-metrics-otlp-grpc');
+type Zipkin = typeof import('@opentelemetry/exporter-zipkin');
+type Prometheus = typeof import('@opentelemetry/exporter-prometheus');
 
 export function otlpSpanExporter(protocol: Protocol): SpanExporter {
-  const { OTLPTraceExporter } = requireLazily<typeof import('@opentelemetry/exporter-trace-otlp-http')>(
-    `@opentelemetry/exporter-trace-otlp-${PACKAGE_ENDINGS[protocol]}`,
-  );
-  return new OTLPTraceExporter();
+  if (protocol === 'http/protobuf') return new ProtobufSpanExporter();
+  if (protocol === 'http/json') return new JsonSpanExporter();
+  return new (requireLazily<GrpcSpans>('@opentelemetry/exporter-trace-otlp-grpc').OTLPTraceExporter)();
 }
 
 export function otlpMetricExporter(protocol: Protocol): PushMetricExporter {
-  const { OTLPMetricExporter } = requireLazily<typeof import('@opentelemetry/exporter-metrics-otlp-http')>(
-    `@opentelemetry/exporter-metrics-otlp-${PACKAGE_ENDINGS[protocol]}`,
-  );
-  return new OTLPMetricExporter();
+  if (protocol === 'http/protobuf') return new ProtobufMetricExporter();
+  if (protocol === 'http/json') return new JsonMetricExporter();
+  return new (requireLazily<GrpcMetrics>('@opentelemetry/exporter-metrics-otlp-grpc').OTLPMetricExporter)();
 }
 
-export const loadZipkin = () =>
-  requireLazily<typeof import('@opentelemetry/exporter-zipkin')>('@opentelemetry/exporter-zipkin');
-
-export const loadPrometheus = () =>
-  requireLazily<typeof import('@opentelemetry/exporter-prometheus')>('@opentelemetry/exporter-prometheus');
+export const loadZipkin = () => requireLazily<Zipkin>('@opentelemetry/exporter-zipkin');
+export const loadPrometheus = () => requireLazily<Prometheus>('@opentelemetry/exporter-prometheus');

@@ -3,12 +3,9 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { ROOT, scratchFolder } from '../support/run-app.js';
-import { CALL, ourLines, setUp } from './set-up.js';
+import { CALL, ourLines, PRELOADS, setUp, UNPIPED } from './set-up.js';
 
-/** Without the copy of each event that `runApp` otherwise pipes to the test. */
-const UNPIPED = { preload: null, nodeArgs: ['--import', 'ratewatch/register'] };
-
-describe.each(['ratewatch/register', 'ratewatch/register-sdk'])('%s', (preload) => {
+describe.each(PRELOADS)('%s', (preload) => {
   test.each([
     ['a natural end', 'process.exitCode = 3;', { code: 3 }],
     ['process.exit()', 'process.exit(4);', { code: 4 }],
@@ -149,7 +146,7 @@ describe('a worker that cannot start is reported once, with the fix', () => {
     const { run } = await setUp();
     const copy = scratchFolder();
     cpSync(join(ROOT, 'dist'), copy, { recursive: true });
-    writeFileSync(join(copy, 'telemetry/worker/resource.js'), `import 'not-installed';`);
+    writeFileSync(join(copy, 'telemetry/worker/export.js'), `import 'not-installed';`);
     expectReport(await run(SOURCE, { preload: join(copy, 'entries/register.js') }), 'install it with its dependencies');
   });
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RatewatchInstrumentation } from '../../dist/entries/instrumentation.js';
 import { ROOT, scratchFolder } from '../support/run-app.js';
-import { CALL, lineage, setUp, sinkForTest } from './set-up.js';
+import { CALL, lineage, PRELOADS, setUp, sinkForTest } from './set-up.js';
 
 const names = (sink) => sink.spans.map((span) => span.name).sort();
 
@@ -208,7 +208,7 @@ describe("the app's worker threads", () => {
     if (isMainThread) { ${inMain} } else { ${inThread} }
   `;
 
-  test.each(['ratewatch/register', 'ratewatch/register-sdk'])('share one exporter under %s', async (preload) => {
+  test.each(PRELOADS)('share one exporter under %s', async (preload) => {
     const { simulator, sink, run } = await setUp();
     simulator.script('b', { empty: true });
     const source = withThreads(
@@ -229,13 +229,13 @@ describe("the app's worker threads", () => {
     expect(stderr.match(/empty_response/g)).toHaveLength(1);
   });
 
-  test('keep the calls of an agent that was terminated, and of a main thread that never yields', async () => {
+  test.each(PRELOADS)('keep an open agent, even if the main thread never yields, under %s', async (preload) => {
     const { sink, run } = await setUp();
     const source = withThreads(
       `await agent('cut', async () => { await ask(); Atomics.store(workerData, 0, 1); Atomics.notify(workerData, 0); for (;;); });`,
       `const done = new Int32Array(new SharedArrayBuffer(4)); spawn(done); Atomics.wait(done, 0, 0); process.exit(0);`,
     );
-    await run(source);
+    await run(source, { preload });
     expect(lineage(sink, sink.spansNamed(CALL)[0])).toEqual([CALL, 'invoke_agent cut']);
     expect(sink.spansNamed('invoke_agent cut')[0].attributes['ratewatch.scope.result']).toBe('interrupted');
   });

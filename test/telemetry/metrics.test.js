@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ATTRIBUTES, SPAN_ATTRIBUTES } from '../../dist/events/attributes.js';
 import { CONVENTION_METRICS, METRICS } from '../../dist/events/metrics.js';
-import { ourLines, setUp } from './set-up.js';
+import { ourLines, setUp, UNPIPED } from './set-up.js';
 
 const AGENT = 'gen_ai.agent.name';
 const ALL_METRICS = [...Object.values(METRICS), ...Object.values(CONVENTION_METRICS)];
@@ -75,6 +75,31 @@ test('every metric is exported with its declared type, unit and labels', async (
   expect(sink.total('ratewatch.dropped')).toBe(6);
 });
 
+test.each(['cumulative', 'delta'])("the worker's %s histograms equal those of the SDK", async (temporality) => {
+  const source = `
+    for (const durations of [[0, 10, 11, 640, 5000], [20, 9e6]]) {
+      for (const endedAt of durations) emit(callEvent(callInfo({ startedAt: 1e12 }), { endedAt: 1e12 + endedAt }));
+      await flush();
+    }
+  `;
+  const OWN_SDK = `
+    import { NodeSDK } from '@opentelemetry/sdk-node';
+    import { RatewatchInstrumentation } from 'ratewatch/instrumentation';
+    new NodeSDK({ autoDetectResources: false, instrumentations: [new RatewatchInstrumentation()] }).start();
+  `;
+  const env = { ...ONLY_METRICS, OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE: temporality };
+  const [summed, reference] = await Promise.all(
+    [source, OWN_SDK + source].map(async (app) => {
+      const { sink, run } = await setUp();
+      await run(app, { env });
+      const histograms = sink.points().filter(({ type }) => type === 'histogram');
+      return histograms.map((point) => ({ ...point, value: point.value.toFixed(6), resource: null, startMs: null }));
+    }),
+  );
+  expect(reference.map(({ count }) => count)).toEqual([7, 7, 7, 7]);
+  expect(summed).toEqual(reference);
+});
+
 test('the manual names every metric and attribute', () => {
   const manual = readFileSync(new URL('../../docs/telemetry.md', import.meta.url), 'utf8');
   const names = [...ALL_METRICS.map(({ name }) => name), ...Object.values({ ...ATTRIBUTES, ...SPAN_ATTRIBUTES })];
@@ -138,20 +163,19 @@ test('what is open is summed over threads, and falls to 0 when it ends, its thre
 });
 
 test('100,000 names stay within the stated series, and totals stay right', async () => {
-  const { sink, run } = await setUp();
+  const { sink, start } = await setUp();
   const source = `
     for (let index = 0; index < 100_000; index++) {
       const model = index < 2000 ? 'gpt-5' : index < 2010 ? 'late' : 'model ' + index;
       emit(healthyCall({ model, place: { agent: 'agent ' + index } }));
-      if (index % 10_000 === 0) await flush();
     }
-    await flush();
+    emit({ type: 'cache', at: Date.now(), place: {}, name: 'last', result: 'hit' });
+    await nextLine();
   `;
-  const { stderr } = await run(source, {
-    env: ONLY_METRICS,
-    preload: null,
-    nodeArgs: ['--import', 'ratewatch/register'],
-  });
+  const app = start(source, { ...UNPIPED, env: { ...ONLY_METRICS, OTEL_METRIC_EXPORT_INTERVAL: '1000' } });
+  await sink.until(() => sink.total('ratewatch.cache.lookups') > 0);
+  app.child.stdin.end('\n');
+  const { stderr } = await app.finished;
 
   for (const { name, type } of ALL_METRICS) {
     expect(sink.points(name).length, name).toBeLessThanOrEqual(type === 'histogram' ? 350 : 1550);

@@ -4,6 +4,10 @@ import { runApp, startApp } from '../support/run-app.js';
 import { simulatorForTest } from '../support/simulator.js';
 
 export const CALL = 'chat gpt-5';
+export const PRELOADS = ['ratewatch/register', 'ratewatch/register-sdk'];
+
+/** Without the copy of each event that `runApp` otherwise pipes to the test. */
+export const UNPIPED = { preload: null, nodeArgs: ['--import', 'ratewatch/register'] };
 
 export async function sinkForTest(options) {
   const sink = await startSink(options);

@@ -3,12 +3,13 @@ import type { Meter } from '@opentelemetry/api';
 import type { MetricDefinition } from '../../events/metrics.js';
 import { SeriesTable, type Labels, type Series } from './series.js';
 
+export type InstrumentMaker = Pick<Meter, 'createObservableCounter' | 'createObservableGauge' | 'createHistogram'>;
 export type Recorder = (value: number, shared: Labels, own?: Labels) => void;
 
 export class Instruments {
-  readonly #meter: Meter;
+  readonly #meter: InstrumentMaker;
 
-  constructor(meter: Meter) {
+  constructor(meter: InstrumentMaker) {
     this.#meter = meter;
   }
 

@@ -55,10 +55,10 @@ export class LimitGauges {
     for (const reading of limits) {
       if (limits.some((other) => isTighter(other, reading))) continue;
       const own = { limitKind: reading.kind, limitWindow: windowOf(reading) };
-      const size = reading.limit === undefined ? undefined : this.#sizeTable.own(pool, own);
+      const size = reading.limit === undefined ? undefined : this.#sizeTable.whole(pool, own);
       if (size) this.#sizes.set(size, sizeOf(reading));
       if (reading.remaining === undefined) continue;
-      const series = this.#remainingTable.own(pool, own);
+      const series = this.#remainingTable.whole(pool, own);
       if (series) this.#setRemainder(series, attempt, reading, reading.remaining * scaleOf(reading));
     }
   }

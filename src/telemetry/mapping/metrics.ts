@@ -1,4 +1,3 @@
-import type { Meter } from '@opentelemetry/api';
 import type {
   AnomalyEvent,
   AttemptEvent,
@@ -11,7 +10,7 @@ import type {
 import { BUCKETS, CONVENTION_METRICS, METRICS } from '../../events/metrics.js';
 import { LIMIT_KINDS } from '../../events/outcomes.js';
 import { errorTypeOf } from './error-type.js';
-import { Instruments } from './instruments.js';
+import { Instruments, type InstrumentMaker } from './instruments.js';
 import { LimitGauges } from './limit-gauges.js';
 import type { Labels, SeriesTable } from './series.js';
 import { modeOf } from './span-attributes.js';
@@ -62,7 +61,7 @@ function startAtZero(counter: SeriesTable, shared: Labels, own?: Labels): void {
 export class MetricWriter {
   readonly #to: ReturnType<typeof createInstruments>;
 
-  constructor(meter: Meter) {
+  constructor(meter: InstrumentMaker) {
     this.#to = createInstruments(new Instruments(meter));
   }
 

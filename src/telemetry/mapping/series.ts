@@ -20,86 +20,68 @@ const WHOLE_SETS = { counter: 1000, gauge: 1000, histogram: 200 };
 
 // Past that, the app's names go first, for half as many sets again, so that each pool's totals stay apart.
 // Past those, the pool goes too. What is left are labels with a short, fixed list of values.
-const APP_NAMES: readonly Label[] = ['agent', 'pipeline', 'responseModel', 'cacheName', 'fallbackFrom', 'fallbackTo'];
-const ALL_NAMES: readonly Label[] = [...APP_NAMES, 'pool', 'provider', 'model', 'host', 'port', 'store'];
-const APP_NAMES_FOLDED: Labels = Object.fromEntries(APP_NAMES.map((label) => [label, OTHER]));
-const ALL_NAMES_FOLDED: Labels = Object.fromEntries(ALL_NAMES.map((label) => [label, OTHER]));
-const NO_LABELS: Labels = {};
+const APP_NAMES = new Set<Label>(['agent', 'pipeline', 'responseModel', 'cacheName', 'fallbackFrom', 'fallbackTo']);
+const ALL_NAMES = new Set<Label>([...APP_NAMES, 'pool', 'provider', 'model', 'host', 'port', 'store']);
+
+function valueOf(label: Label, shared: Labels, own?: Labels, folded?: Set<Label>): LabelValue {
+  if (folded?.has(label)) return OTHER;
+  const value = own?.[label] ?? shared[label];
+  return typeof value === 'string' && value.length > MAX_LABEL_LENGTH ? value.slice(0, MAX_LABEL_LENGTH) : value;
+}
 
 /** The series of one metric, capped for the life of the process. The SDK's own cap holds for one export only. */
 export class SeriesTable {
   readonly all: Series[] = [];
-  readonly #definition: MetricDefinition;
+  readonly #labels: readonly Label[];
+  readonly #wholeSets: number;
+  readonly #fullMessage: string;
   readonly #root: Branch = new Map();
 
-  constructor(definition: MetricDefinition) {
-    this.#definition = definition;
+  constructor({ name, type, labels }: MetricDefinition) {
+    this.#labels = labels;
+    this.#wholeSets = WHOLE_SETS[type];
+    this.#fullMessage = `${name} has reached its ${this.#wholeSets} label sets, so new names are counted as "${OTHER}". Totals stay right. Keep ids out of agent and pipeline names.`;
   }
 
   /** The series with the metric's labels taken from `own`, or else from `shared`. */
-  at(shared: Labels, own = NO_LABELS): Series {
-    return this.#find(shared, own) ?? this.#admit({ ...shared, ...own });
+  at(shared: Labels, own?: Labels): Series {
+    return (
+      this.whole(shared, own) ??
+      this.#find(shared, own, APP_NAMES) ??
+      (this.all.length < this.#wholeSets * 1.5
+        ? this.#add(shared, own, APP_NAMES)
+        : (this.#find(shared, own, ALL_NAMES) ?? this.#add(shared, own, ALL_NAMES)))
+    );
   }
 
-  /** The same, but never a series shared with other names: for values that cannot be added up. */
-  own(shared: Labels, own: Labels): Series | undefined {
-    return this.#find(shared, own) ?? this.#admitWhole({ ...shared, ...own });
+  /** The same, but never a series that other names share: for values that cannot be added up. */
+  whole(shared: Labels, own?: Labels): Series | undefined {
+    const series = this.#find(shared, own);
+    if (series) return series;
+    if (this.all.length < this.#wholeSets) return this.#add(shared, own);
+    reportOnce('label sets', this.#fullMessage);
+    return undefined;
   }
 
-  #find(shared: Labels, own: Labels): Series | undefined {
+  #find(shared: Labels, own?: Labels, folded?: Set<Label>): Series | undefined {
     let node: Branch | Series | undefined = this.#root;
-    for (const label of this.#definition.labels) {
-      node = (node as Branch).get(own[label] ?? shared[label]);
+    for (const label of this.#labels) {
+      node = (node as Branch).get(valueOf(label, shared, own, folded));
       if (node === undefined) return undefined;
     }
     return node as Series;
   }
 
-  #admitWhole(labels: Labels): Series | undefined {
-    const { name, type } = this.#definition;
-    const series = this.#findOrAdd(labels, WHOLE_SETS[type]);
-    if (series) return series;
-    reportOnce(
-      'label sets',
-      `${name} has reached its ${WHOLE_SETS[type]} label sets, so new names are counted as "${OTHER}". Totals stay right. Keep ids out of agent and pipeline names.`,
-    );
-    return undefined;
-  }
-
-  #admit(labels: Labels): Series {
-    return (
-      this.#admitWhole(labels) ??
-      this.#findOrAdd({ ...labels, ...APP_NAMES_FOLDED }, WHOLE_SETS[this.#definition.type] * 1.5) ??
-      this.#find(labels, ALL_NAMES_FOLDED) ??
-      this.#add({ ...labels, ...ALL_NAMES_FOLDED })
-    );
-  }
-
-  #findOrAdd(given: Labels, cap: number): Series | undefined {
-    const labels = shortened(given, this.#definition.labels);
-    return this.#find(labels, NO_LABELS) ?? (this.all.length < cap ? this.#add(labels) : undefined);
-  }
-
-  #add(labels: Labels): Series {
+  #add(shared: Labels, own?: Labels, folded?: Set<Label>): Series {
     const series: Series = { attributes: {}, value: 0 };
     let branch = this.#root;
-    for (const [index, label] of this.#definition.labels.entries()) {
-      const value = labels[label];
+    for (const label of this.#labels) {
+      const value = valueOf(label, shared, own, folded);
       if (value !== undefined) series.attributes[ATTRIBUTES[label]] = value;
-      const isLast = index === this.#definition.labels.length - 1;
-      if (!branch.has(value)) branch.set(value, isLast ? series : new Map());
+      if (!branch.has(value)) branch.set(value, label === this.#labels.at(-1) ? series : new Map());
       branch = branch.get(value) as Branch;
     }
     this.all.push(series);
     return series;
   }
-}
-
-function shortened(labels: Labels, wanted: readonly Label[]): Labels {
-  const short: Labels = {};
-  for (const label of wanted) {
-    const value = labels[label];
-    short[label] = typeof value === 'string' ? value.slice(0, MAX_LABEL_LENGTH) : value;
-  }
-  return short;
 }

@@ -27,7 +27,9 @@ import * as describe from './span-attributes.js';
 
 const MAX_OPEN = 100_000;
 /** Late anomalies are mostly about what went wrong, so healthy work is forgotten sooner and cannot push that out. */
-const REMEMBERED_HEALTHY = 1024;
+const REMEMBERED_HEALTHY_CALLS = 1024;
+/** More of these: a stream that was handed out of its scope gets its span only when it ends. */
+const REMEMBERED_HEALTHY_SCOPES = 16_384;
 const REMEMBERED_TROUBLED = 8192;
 
 interface OpenScope {
@@ -39,8 +41,12 @@ interface OpenScope {
 
 /** The contexts of ended spans, for anomalies and children that come later. */
 class EndedSpans {
-  readonly #healthy = new Recent<SpanContext>(REMEMBERED_HEALTHY);
+  readonly #healthy: Recent<SpanContext>;
   readonly #troubled = new Recent<SpanContext>(REMEMBERED_TROUBLED);
+
+  constructor(healthyCount: number) {
+    this.#healthy = new Recent(healthyCount);
+  }
 
   add(id: number, span: Span, healthy: boolean): void {
     (healthy ? this.#healthy : this.#troubled).set(id, span.spanContext());
@@ -60,8 +66,8 @@ export class SpanWriter {
   readonly #errorTracer: Tracer;
   readonly #scopes = new Recent<OpenScope>(MAX_OPEN);
   readonly #calls = new Recent<Span>(MAX_OPEN);
-  readonly #endedScopes = new EndedSpans();
-  readonly #endedCalls = new EndedSpans();
+  readonly #endedScopes = new EndedSpans(REMEMBERED_HEALTHY_SCOPES);
+  readonly #endedCalls = new EndedSpans(REMEMBERED_HEALTHY_CALLS);
   /** What protection did to calls whose spans are not open yet. */
   readonly #earlyActions = new Recent<(ProtectionEvent | FallbackEvent)[]>(REMEMBERED_TROUBLED);
 

@@ -5,6 +5,7 @@ import { NodeSDK } from '@opentelemetry/sdk-node';
 import { AlwaysOnSampler, BasicTracerProvider } from '@opentelemetry/sdk-trace-base';
 import type { Output } from '../../events/events.js';
 import type { Runtime } from '../../events/runtime.js';
+import { now } from '../../platform/clock.js';
 import { destinationOf } from '../environment.js';
 import { SCOPE_NAME, SCOPE_VERSION } from '../identity.js';
 import { SpanWriter } from '../mapping/spans.js';
@@ -53,6 +54,7 @@ export function startGlobalSdk(runtime: Runtime, isModelUrl: (url: string) => bo
       link.write(event);
     },
     activate: (scopeId, run) => spans.activate(scopeId, run),
+    close: () => spans.endOpen(now()),
     async flush() {
       await reader.forceFlush();
       await link.flush();

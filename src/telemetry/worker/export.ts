@@ -1,13 +1,11 @@
 // Builds the providers that NodeSDK would, from the same variables. NodeSDK itself loads every exporter and the logs
 // SDK whether or not they are named, which doubles the worker's load time and adds 10 MB.
-import { createNoopMeter } from '@opentelemetry/api';
 import { now } from '../../platform/clock.js';
 import { guarded } from '../../platform/guard.js';
 import { reportCollectorTrouble, UNREAD_ITEMS, type Item, type WorkerSetup } from '../handover.js';
-import { SCOPE_NAME, SCOPE_VERSION } from '../identity.js';
 import { MetricWriter } from '../mapping/metrics.js';
 import { ForwardedMetrics } from './forwarded-metrics.js';
-import { startMeterProvider } from './meter-provider.js';
+import { startMetricExport } from './metric-export.js';
 import { startDiagnostics } from './printing.js';
 import { describeProcess } from './resource.js';
 import { startSpanExport } from './span-export.js';
@@ -17,46 +15,39 @@ export interface Export {
   flush(isLast: boolean): Promise<void>;
 }
 
-/** The exporters `import('http')`, which reads these getters, and each would load all of undici: 40 ms and 7 MB. */
-function hideWebSocket(): void {
-  const http = process.getBuiltinModule('node:http');
-  for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent']) Reflect.deleteProperty(http, name);
-}
-
 export async function startExport(setup: WorkerSetup): Promise<Export> {
   const { shared, instanceId, makesSpans } = setup;
-  hideWebSocket();
   startDiagnostics();
   const resource = await describeProcess(instanceId);
   const onTrouble = (what: string) => reportCollectorTrouble(shared, what);
   const appMetrics = new ForwardedMetrics(resource);
-  const meterProvider = startMeterProvider(setup.metrics, { resource, appMetrics, onTrouble });
-  const metrics = new MetricWriter(meterProvider?.getMeter(SCOPE_NAME, SCOPE_VERSION) ?? createNoopMeter());
+  const metricExport = startMetricExport(setup.metrics, { resource, appMetrics, onTrouble });
+  const metrics = metricExport && new MetricWriter(metricExport.meter);
   let spansDropped = 0;
   const onDropped = (count: number) => {
     spansDropped += count;
-    metrics.write({ type: 'dropped', at: now(), what: 'spans', count });
+    metrics?.write({ type: 'dropped', at: now(), what: 'spans', count });
   };
   const spans = startSpanExport(setup.traces, { resource, makesSpans, onDropped, onTrouble });
 
   const measure = guarded('the metrics', (item: Item) => {
     if (item.type === 'app_metrics') appMetrics.add(item.scopeMetrics);
-    else if (item.type !== 'span') metrics.write(item);
+    else if (item.type !== 'span') metrics?.write(item);
   });
 
   return {
     // Metrics are summed at once, so a collector that holds up spans neither delays nor loses them.
     take(batch) {
       const items = JSON.parse(batch) as Item[];
-      if (meterProvider) for (const item of items) measure(item);
+      for (const item of items) measure(item);
       spans?.take(items, batch);
       Atomics.sub(shared, UNREAD_ITEMS, items.length);
     },
     async flush(isLast) {
-      if (isLast) metrics.clearOpen();
+      if (isLast) metrics?.clearOpen();
       const droppedBefore = spansDropped;
-      await Promise.allSettled([spans?.flush(isLast), meterProvider?.forceFlush()]);
-      if (spansDropped > droppedBefore) await Promise.allSettled([meterProvider?.forceFlush()]);
+      await Promise.all([spans?.flush(isLast), metricExport?.flush()]);
+      if (spansDropped > droppedBefore) await metricExport?.flush();
     },
   };
 }

@@ -1,7 +1,9 @@
 import { ExportResultCode } from '@opentelemetry/core';
 import type { Resource } from '@opentelemetry/resources';
 import {
+  AggregationTemporality,
   ConsoleMetricExporter,
+  InstrumentType,
   MeterProvider,
   PeriodicExportingMetricReader,
   type IMetricReader,
@@ -10,8 +12,11 @@ import {
 import { reportOnce } from '../../platform/terminal.js';
 import { loadPrometheus, otlpMetricExporter } from '../exporters.js';
 import type { WorkerSetup } from '../handover.js';
+import { SCOPE_NAME, SCOPE_VERSION } from '../identity.js';
+import type { InstrumentMaker } from '../mapping/instruments.js';
 import type { ForwardedMetrics } from './forwarded-metrics.js';
 import { printToStdout } from './printing.js';
+import { SummedHistograms } from './summed-histograms.js';
 import { describeFailure, type OnTrouble } from './trouble.js';
 
 /** The reader keeps a failed export to itself. */
@@ -39,18 +44,37 @@ interface Options {
   onTrouble: OnTrouble;
 }
 
+export interface MetricExport {
+  meter: InstrumentMaker;
+  flush(): Promise<void>;
+}
+
 /** Gives nothing when metrics are off. */
-export function startMeterProvider(
+export function startMetricExport(
   { exporters, protocol, schedule }: WorkerSetup['metrics'],
   { resource, appMetrics, onTrouble }: Options,
-): MeterProvider | undefined {
+): MetricExport | undefined {
+  if (exporters.length === 0) return undefined;
+  const histograms = new SummedHistograms(resource);
+  const producers = (temporality = AggregationTemporality.CUMULATIVE) => ({
+    metricProducers: [histograms.producer(temporality), appMetrics.producer()],
+  });
   const readers = exporters.map((name): IMetricReader => {
-    const metricProducers = [appMetrics.producer()];
-    if (name === 'prometheus') return new (loadPrometheus().PrometheusExporter)({ metricProducers }, reportBusyPort);
+    if (name === 'prometheus') return new (loadPrometheus().PrometheusExporter)(producers(), reportBusyPort);
     if (name === 'console') printToStdout();
     const exporter =
       name === 'console' ? new ConsoleMetricExporter() : reportingFailures(otlpMetricExporter(protocol), onTrouble);
-    return new PeriodicExportingMetricReader({ exporter, metricProducers, ...schedule });
+    const temporality = exporter.selectAggregationTemporality?.(InstrumentType.HISTOGRAM);
+    return new PeriodicExportingMetricReader({ exporter, ...producers(temporality), ...schedule });
   });
-  return readers.length > 0 ? new MeterProvider({ resource, readers }) : undefined;
+  const provider = new MeterProvider({ resource, readers });
+  const meter = provider.getMeter(SCOPE_NAME, SCOPE_VERSION);
+  return {
+    meter: {
+      createObservableCounter: meter.createObservableCounter.bind(meter),
+      createObservableGauge: meter.createObservableGauge.bind(meter),
+      createHistogram: histograms.create.bind(histograms) as InstrumentMaker['createHistogram'],
+    },
+    flush: () => provider.forceFlush().catch(() => {}),
+  };
 }
