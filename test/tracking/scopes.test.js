@@ -37,7 +37,7 @@ test('a scope gives back what its function gives', async () => {
       assert.equal(await query, 1);
       const bare = { then(resolve) { resolve(value); } };
       assert.equal(await step('bare thenable', () => bare), value);
-      await assert.rejects(step('throwing thenable', () => ({ then() { throw error; } })), (thrown) => thrown === error);`,
+      await assert.rejects(async () => step('throwing thenable', () => ({ then() { throw error; } })), (thrown) => thrown === error);`,
   });
   expect([app.code, app.stderr]).toEqual([0, '']);
   const ends = app.events.filter((event) => event.type === 'scope_end');
