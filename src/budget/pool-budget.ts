@@ -1,9 +1,9 @@
 import type { Charge, LimitReading, Priority } from '../events/events.js';
 import type { Failure } from '../events/outcomes.js';
-import { expectedWait, obstacleTo, type Obstacle } from './admission.js';
+import { book, expectedWait, obstacleTo, type Obstacle } from './admission.js';
 import type { Clock } from './clock.js';
 import { memoryKeeper, type Keeper } from './keeper.js';
-import { applyRules, metersOf, type Ledger, type Limit, type PoolRules, type Ticket } from './ledger.js';
+import { applyRules, holderOf, metersOf, type Ledger, type Limit, type PoolRules, type Ticket } from './ledger.js';
 import { Line, RANKS } from './line.js';
 import { isHopeless, playRound, type Candidate, type Round } from './round.js';
 import { recordAnswer, recordEnd, type Settlement } from './settlement.js';
@@ -13,6 +13,8 @@ export interface Lease {
   readonly waitedMs: number;
   /** The provider accepted the request, with these limits in its headers. Optional. */
   answered(limits?: LimitReading[]): void;
+  /** The request no longer counts as running, though its cost is not known yet. Optional. */
+  vacate(): void;
   /** The request is over. Only the first call counts. */
   release(settlement?: Settlement): void;
 }
@@ -121,6 +123,14 @@ export class PoolBudget {
     };
   }
 
+  /** Books a request that has already been sent. */
+  adopt(charge: Charge): Lease {
+    const { id } = this.#keeper;
+    let ticket: Ticket;
+    this.#entries.push((ledger, now) => void (ticket = book(ledger, id, charge, now)));
+    return this.#lease(() => ticket, 0);
+  }
+
   #obstacleNow(charge: Charge, rank: number): Obstacle | undefined {
     const { ledger, now } = this.#keeper.peek();
     return obstacleTo(ledger, this.#options, this.#keeper.id, { rank, since: now, charge }, now);
@@ -162,8 +172,8 @@ export class PoolBudget {
       let returned = false;
       this.#keeper.transact(
         (ledger, now) => {
-          for (const entry of entries) entry(ledger, now);
           applyRules(ledger, this.#options, now);
+          for (const entry of entries) entry(ledger, now);
           return playRound(ledger, this.#options, this.#keeper.id, this.#line, now, now - this.#clock.now());
         },
         (round) => {
@@ -190,16 +200,18 @@ export class PoolBudget {
 
     for (const [waiter] of refused) this.#refuse(waiter, 'wait_too_long');
     for (const [waiter, ticket] of admitted) {
-      const lease = this.#lease(ticket, this.#clock.now() - waiter.joinedAt);
+      const lease = this.#lease(() => ticket, this.#clock.now() - waiter.joinedAt);
       if (this.#leave(waiter)) waiter.request.admit(lease);
       else lease.release(UNSENT);
     }
     if (!obstacle && this.#line.length > 0) this.#due = true;
   }
 
-  #lease(ticket: Ticket, waitedMs: number): Lease {
+  #lease(ticket: () => Ticket, waitedMs: number): Lease {
     const { id } = this.#keeper;
     let state: 'sent' | 'answered' | 'over' = 'sent';
+    let running = true;
+    const leaveSlot: Entry = (ledger) => void (holderOf(ledger, id).inFlight -= 1);
     const enter = (entry: Entry) => {
       this.#entries.push(entry);
       this.#play();
@@ -210,14 +222,21 @@ export class PoolBudget {
       answered: (limits = []) => {
         if (state !== 'sent') return;
         state = 'answered';
-        enter((ledger, now) => recordAnswer(ledger, id, ticket, limits, now));
+        enter((ledger, now) => recordAnswer(ledger, id, ticket(), limits, now));
       },
       release: (settlement = {}) => {
         if (state === 'over') return;
         const answered = state === 'answered';
         state = 'over';
         this.#leases -= 1;
-        enter((ledger, now) => recordEnd(ledger, id, ticket, answered, settlement, now));
+        if (running) this.#entries.push(leaveSlot);
+        running = false;
+        enter((ledger, now) => recordEnd(ledger, id, ticket(), answered, settlement, now));
+      },
+      vacate: () => {
+        if (!running || this.#options.concurrency === undefined) return;
+        running = false;
+        enter(leaveSlot);
       },
     };
   }

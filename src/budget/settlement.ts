@@ -86,7 +86,6 @@ export function recordEnd(
 ): void {
   const { charge = {}, limits = [], failure } = settlement;
   const holder = holderOf(ledger, id);
-  holder.inFlight -= 1;
   addCharge(holder.unanswered, answered ? { output_tokens: ticket.charge.output_tokens } : ticket.charge, -1);
   for (const meter of metersOf(ledger)) {
     const reserved = ticket.charge[meter.kind] ?? 0;

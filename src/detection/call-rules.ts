@@ -24,9 +24,19 @@ const maskedRateLimit: CallRule = (call) => {
   return { kind: 'masked_rate_limit', severity: aborted ? 'warning' : undefined, message, cause: limited.last };
 };
 
-const oversizedPrompt: CallRule = ({ outcome, failure }) =>
+const oversizedPrompt: CallRule = ({ outcome, failure, attempts }) =>
   outcome === 'too_large' && failure
-    ? { kind: 'oversized_prompt', message: `sent ${describeFailure(failure)}`, cause: failure }
+    ? {
+        kind: 'oversized_prompt',
+        message: `${attempts ? 'sent' : 'held back'} ${describeFailure(failure)}`,
+        cause: failure,
+      }
+    : undefined;
+
+/** A quota that an attempt runs into is reported with that attempt. */
+const heldByQuota: CallRule = ({ outcome, failure, attempts }) =>
+  outcome === 'quota_exhausted' && failure && attempts === 0
+    ? { kind: 'quota_exhausted', message: `was held back by ${describeFailure(failure)}`, cause: failure }
     : undefined;
 
 const truncatedStream: CallRule = ({ outcome, failure }) => {
@@ -79,6 +89,7 @@ export const CALL_RULES: readonly CallRule[] = [
   retryAbsorbed,
   maskedRateLimit,
   oversizedPrompt,
+  heldByQuota,
   truncatedStream,
   errorIn200,
   emptyResponse,

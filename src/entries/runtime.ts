@@ -13,6 +13,7 @@ import { hookFetch } from '../hooks/transports/fetch.js';
 import { hookHttp } from '../hooks/transports/http.js';
 import { hookHttp2 } from '../hooks/transports/http2.js';
 import { guarded } from '../platform/guard.js';
+import { requireLazily } from '../platform/require.js';
 import { reportOnce, writeStderr } from '../platform/terminal.js';
 import { createAnomalyLines } from '../report/anomaly-lines.js';
 import { createExitSummary } from '../report/exit-summary.js';
@@ -22,6 +23,7 @@ import { OUTPUT } from '../telemetry/identity.js';
 import { forwardingOutput, forwardsToMainThread, receiveFromThreads } from '../telemetry/threads.js';
 import { currentScope } from '../tracking/context.js';
 import { callBehind, rejectionUnhandled } from '../tracking/error-links.js';
+import { setProtection } from '../tracking/gate.js';
 import { setListener } from '../tracking/ledger.js';
 import { openProbe, openScope, runToEnd } from '../tracking/run-scope.js';
 import { endEverything, endWaitingCalls } from '../tracking/shutdown.js';
@@ -38,12 +40,14 @@ export function startRuntime(): Runtime | undefined {
   const atStart = startupSettings();
   if (atStart.disabled) return undefined;
 
+  const protection = atStart.protect ? loadProtection().startProtection(atStart) : undefined;
+  setProtection(protection);
   const outputs = new Outputs();
   const detector = new Detector(
     () => currentSettings().ignore,
     (anomaly) => outputs.write(anomaly),
   );
-  const undos: Undo[] = [() => setActiveRuntime(undefined), () => setListener(), stopSweeping];
+  const undos: Undo[] = [() => setActiveRuntime(undefined), () => setListener(), () => setProtection(), stopSweeping];
   const stop = undoAll(undos);
   // In an app's worker thread, the main thread's outputs serve.
   const forwarder = forwardsToMainThread() ? forwardingOutput() : undefined;
@@ -67,6 +71,7 @@ export function startRuntime(): Runtime | undefined {
   function end(drained: boolean): void {
     threads?.drain();
     if (watching) guarded('the last sweep', endEverything)(drained);
+    protection?.review();
     setListener();
     outputs.tell('close');
   }
@@ -100,6 +105,7 @@ export function startRuntime(): Runtime | undefined {
     place: () => currentScope()?.place ?? {},
     probe: openProbe,
     callBehind: guarded('reading an error', callBehind),
+    acquire: protection?.acquire,
     emit: (event) => void (awake() && outputs.write(event)),
     setOutput: (name, output) => outputs.set(name, output),
     hasOutput: (name) => outputs.has(name),
@@ -123,6 +129,10 @@ export function startRuntime(): Runtime | undefined {
     hookProcess({ unhandledRejection: rejectionUnhandled, ending: end }),
   );
   return runtime;
+}
+
+function loadProtection(): typeof import('../protection/start.js') {
+  return requireLazily('../protection/start.js');
 }
 
 const safelyOpenScope = guarded('a scope', openScope);

@@ -16,6 +16,25 @@ export interface Probe {
   forgive(): void;
 }
 
+/** One request that no hook can see. It draws on the pool of the watched requests to that model, if there are any. */
+export interface BudgetRequest {
+  model: string;
+  /** As in the `limits` setting. */
+  provider?: string;
+  region?: string;
+  inputTokens?: number;
+  outputTokens?: number;
+  priority?: Priority;
+  maxWaitMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface BudgetLease {
+  readonly waitedMs: number;
+  /** Ends the request, with what it really used. `retryAfterMs` says that it was rate-limited, and pauses the pool. */
+  release(used?: { inputTokens?: number; outputTokens?: number; retryAfterMs?: number }): void;
+}
+
 /** The one watcher of a thread, shared by every copy of the package that is loaded in it. */
 export interface Runtime {
   runScope<T>(kind: ScopeKind, name: string, options: ScopeOptions, work: () => T): T;
@@ -24,6 +43,8 @@ export interface Runtime {
   probe(): Probe;
   /** The call that an error came from, following `cause`. */
   callBehind(error: unknown): CallEvent | undefined;
+  /** Present under protection. Gives no lease where pacing is off. */
+  acquire?(request: BudgetRequest): Promise<BudgetLease | undefined>;
   emit(event: WatchEvent): void;
   /** Sets the output of that name, replacing or removing an earlier one. */
   setOutput(name: string, output: Output | undefined): void;

@@ -41,6 +41,7 @@ function describeOrigin({ pool, agent, step }: Origin): string {
 const REASONS = {
   retries_spent: 'The run has no retries left',
   retry_wait_spent: 'The run may not wait that long for a retry',
+  not_retryable: 'Trying again cannot help',
   wait_too_long: 'The call may not wait that long for quota',
   line_full: 'Too many calls are waiting for quota',
 };
@@ -57,6 +58,7 @@ export interface RetryBudgetDetails extends Origin {
 export class RetryBudgetError extends ProtectionError {
   protected static override readonly brand = 'RetryBudgetError';
 
+  readonly code = 'RATEWATCH_RETRY_BUDGET';
   readonly reason: RetryBudgetDetails['reason'];
   readonly pool: string | undefined;
   /** The limit that was hit, where that is known. */
@@ -98,6 +100,7 @@ export interface PromptTooLargeDetails extends Origin {
 export class PromptTooLargeError extends ProtectionError {
   protected static override readonly brand = 'PromptTooLargeError';
 
+  readonly code = 'RATEWATCH_PROMPT_TOO_LARGE';
   /** Our estimate. */
   readonly tokens: number;
   readonly maxTokens: number;
@@ -123,6 +126,7 @@ export class PromptTooLargeError extends ProtectionError {
 export class TruncatedStreamError extends ProtectionError {
   protected static override readonly brand = 'TruncatedStreamError';
 
+  readonly code = 'RATEWATCH_TRUNCATED_STREAM';
   readonly pool: string | undefined;
   readonly agent: string | undefined;
   readonly step: string | undefined;

@@ -12,3 +12,6 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Its timers never keep the process alive. */
+export const backgroundClock: Clock = { now, after: (delayMs, task) => systemClock.after(delayMs, task, true) };

@@ -3,17 +3,25 @@ import { ANOMALY_SEVERITIES, type AnomalyKind } from '../events/outcomes.js';
 import type { Settings } from './settings.js';
 import { readAsVariable, VARIABLES } from './variables.js';
 
+const ZERO_OR_MORE = 'expected a whole number, 0 or more';
+
 /** The shape of each key of the settings file. `z` is handed in, so that an app with no file never loads it. */
 export function fileSchema(z: typeof Zod) {
   const name = z.string('expected a name').trim().min(1, 'expected a name');
+  // People write large limits as 1,000,000 or 1_000_000.
+  const ungrouped = (value: unknown) =>
+    typeof value === 'string' && /^\d+([,_ ]\d{3})*$/.test(value) ? Number(value.replace(/\D/g, '')) : value;
   const amount = z.preprocess(
-    // People write large limits as 1,000,000 or 1_000_000.
-    (value) =>
-      typeof value === 'string' && /^\d+([,_ ]\d{3})*$/.test(value) ? Number(value.replace(/\D/g, '')) : value,
+    ungrouped,
     z.int('expected a whole number above 0').positive('expected a whole number above 0'),
   );
   const kinds = Object.keys(ANOMALY_SEVERITIES) as AnomalyKind[];
   const lowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+
+  const flag = z.preprocess((value) => readAsVariable('quiet', String(value)), z.boolean('expected true or false'));
+  const amountOrNone = z.preprocess(ungrouped, z.int(ZERO_OR_MORE).nonnegative(ZERO_OR_MORE));
+  const bounds = { maxWaitMs: amountOrNone, maxPromptTokens: amount, fallbackAfterMs: amountOrNone };
+  const priority = z.preprocess(lowerCase, z.enum(['high', 'normal', 'low'], 'expected high, normal or low'));
 
   function likeVariable<Key extends keyof typeof VARIABLES>(key: Key) {
     return z.preprocess(
@@ -53,6 +61,29 @@ export function fileSchema(z: typeof Zod) {
       name,
       z.array(name, 'expected a list of models'),
       'expected a map from a model to a list of models',
+    ),
+    protection: z
+      .strictObject(
+        {
+          pacing: flag,
+          retries: flag,
+          promptChecks: flag,
+          streamErrors: flag,
+          maxRetries: amountOrNone,
+          maxRetryWaitMs: amountOrNone,
+          maxWaiting: amount,
+          ...bounds,
+        },
+        'expected keys and values, such as "maxRetries: 3"',
+      )
+      .partial(),
+    agents: z.record(
+      name,
+      z
+        .strictObject({ priority, trim: flag, ...bounds }, 'expected keys and values, such as "priority: high"')
+        .partial()
+        .refine((agent) => !agent.trim || agent.maxPromptTokens, 'trim needs a maxPromptTokens beside it'),
+      'expected a map from the name of an agent to its settings',
     ),
     ignore: z.array(
       z

@@ -1,3 +1,4 @@
+import type { Priority } from '../events/events.js';
 import type { AnomalyKind } from '../events/outcomes.js';
 
 /** Limits for the pools that match. `provider`, `region` and `model` may hold `*`; one left out matches anything. */
@@ -23,6 +24,28 @@ export interface IgnoreSetting {
   agent?: string;
 }
 
+export interface ProtectionSetting {
+  pacing?: boolean;
+  retries?: boolean;
+  promptChecks?: boolean;
+  streamErrors?: boolean;
+  /** For each run of a pipeline: its retries, and its time spent waiting for them. */
+  maxRetries?: number;
+  maxRetryWaitMs?: number;
+  /** For the line of each pool: one call's time in it, and its length. */
+  maxWaitMs?: number;
+  maxWaiting?: number;
+  maxPromptTokens?: number;
+  /** The wait beyond which a call moves to a fallback model. */
+  fallbackAfterMs?: number;
+}
+
+export interface AgentSetting extends Pick<ProtectionSetting, 'maxWaitMs' | 'maxPromptTokens' | 'fallbackAfterMs'> {
+  priority?: Priority;
+  /** Trims a prompt to `maxPromptTokens`, in place of refusing it. */
+  trim?: boolean;
+}
+
 export interface Settings {
   log?: string;
   quiet: boolean;
@@ -34,6 +57,8 @@ export interface Settings {
   store?: string;
   limits: LimitSetting[];
   fallbacks: Record<string, string[]>;
+  protection: ProtectionSetting;
+  agents: Record<string, AgentSetting>;
   ignore: IgnoreSetting[];
 }
 
@@ -45,5 +70,7 @@ export const DEFAULT_SETTINGS: Settings = {
   protect: false,
   limits: [],
   fallbacks: {},
+  protection: {},
+  agents: {},
   ignore: [],
 };

@@ -11,6 +11,7 @@ import type { Call } from './call.js';
 import type { ClientCall } from './client-call.js';
 import { contextStorage, currentScope } from './context.js';
 import { conclude, type Ending } from './endings.js';
+import { type Passage, shadow } from './gate.js';
 import { callFor } from './joining.js';
 import { outerSpan } from './outer-span.js';
 import type { Scope } from './scope.js';
@@ -64,6 +65,7 @@ export class Attempt {
   /** What the sweep has seen of the body. */
   vigil: Vigil | undefined;
   done = false;
+  passage: Passage | undefined;
   #signal: AbortSignal | WeakRef<AbortSignal> | null | undefined;
   #requestBody: RequestBody;
   #fingerprint: string | undefined;
@@ -78,6 +80,7 @@ export class Attempt {
     this.client = context?.client;
     this.scope = this.client ? this.client.scope : currentScope(context);
     if (this.client) this.client.requests++;
+    if (context?.passage?.open) this.passage = context.passage;
   }
 
   /** The signal that the request was given. */
@@ -116,6 +119,8 @@ export class Attempt {
     this.request = readRequest(this.route, body, this.headers);
     this.call = this.request && callFor(this, this.request);
     if (!this.call) this.done = true;
+    else if (shadow) this.passage = shadow(this, body);
+    else this.passage?.sent(this);
   }
 
   /** Returns whether the body is of interest. */
@@ -133,6 +138,7 @@ export class Attempt {
     this.#responseHeaders = headers;
     this.reader = readResponse(this.route, this.request, status, headers, this.activeAt);
     this.call.responded(this);
+    this.passage?.responded(status, headers);
     return true;
   }
 
@@ -186,7 +192,9 @@ export class Attempt {
     const answer = conclude(this.reader?.finish(ending === 'whole'), this.streaming, ending);
     // How soon an error's body gets read is the client's affair, not the provider's latency.
     const endedAt = at ?? (this.refused ? this.activeAt : now());
-    call.attemptEnded(this, this.#describe(call, request, answer, endedAt), answer);
+    const event = this.#describe(call, request, answer, endedAt);
+    call.attemptEnded(this, event, answer);
+    this.passage?.ended(event, answer);
     this.#requestBody = this.reader = this.body = this.#signal = undefined;
   }
 

@@ -38,7 +38,8 @@ export class Call implements Undecided {
   constructor(attempt: Attempt, request: RequestFacts) {
     const { route, scope, startedAt, outer } = attempt;
     const { operation, provider, host, port } = route;
-    const { model, stream, maxTokens } = request;
+    const { stream, maxTokens } = request;
+    const model = attempt.passage?.askedModel ?? request.model;
     const place = scope?.place ?? {};
     this.info = { id: nextId(), startedAt, place, outer, operation, provider, model, host, port, stream, maxTokens };
     this.scope = scope;
@@ -135,6 +136,23 @@ export class Call implements Undecided {
     if (timedOut && !ownTimer) this.end('timeout', { class: 'timeout' }, error === undefined ? undefined : now());
     else if (stopped && !ownTimer) this.end('cancelled', undefined, error === undefined ? undefined : now());
     else this.end();
+  }
+
+  /** Ends a call that protection was holding back, for `limit` if for any. It may have made no attempt. */
+  endHeld(pool: string, outcome: Outcome, failure: Failure | undefined, limit: Failure | undefined): void {
+    const at = now();
+    const unsent = {
+      type: 'attempt',
+      call: this.info,
+      number: 0,
+      pool,
+      startedAt: at,
+      endedAt: at,
+      charge: {},
+    } as const;
+    this.#last ??= { event: { ...unsent, outcome }, answer: { outcome } };
+    if (limit && !this.#limited) this.#noteLimit(limit);
+    this.end(outcome, failure, at);
   }
 
   /** Ends the call, once: as its last attempt did, unless told otherwise. */

@@ -14,6 +14,12 @@ export interface ClientCallOptions {
   retriesBody?: boolean;
   /** The library's timer can be told from an abort without knowing the caller's signal. */
   abortsWithReason?: boolean;
+  /** The app has told the library not to retry. */
+  noRetries?: boolean;
+  /** The library leaves its timer running if `fetch` rejects, so its hook throws the verdict, and not the gate. */
+  leaksTimer?: boolean;
+  /** Throws the library's own error for a failed response. */
+  throwFor?: (response: Response) => Promise<unknown>;
   /** When the library gives up on a stream, with an abort that looks like the caller's: in all, and between chunks. */
   streamTimeoutMs?: number | null;
   idleTimeoutMs?: number | null;
@@ -29,6 +35,10 @@ export class ClientCall {
   call: Call | undefined;
   /** How many requests a transport has seen for it. */
   requests = 0;
+  /** When protection last let a request go, by `Date.now()`. */
+  admittedAt: number | undefined;
+  /** Protection has given the call up. This makes the error to throw in place of the library's. */
+  verdict: ((cause?: unknown) => Error) | undefined;
 
   constructor(options: ClientCallOptions) {
     const context = contextStorage.getStore();
@@ -48,7 +58,8 @@ export class ClientCall {
     this.settled = false;
     return contextStorage.run({ scope: this.scope, client: this }, loop).then(
       (result) => (settle(this, errorIn?.(result)), result),
-      (error: unknown) => {
+      (thrown: unknown) => {
+        const error = this.verdict?.(thrown) ?? thrown;
         settle(this, error);
         throw error;
       },

@@ -1,11 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ClientCall } from './client-call.js';
+import type { Passage } from './gate.js';
 import type { Scope } from './scope.js';
 
 /** What the running code is part of. */
 export interface Context {
   scope?: Scope;
   client?: ClientCall;
+  passage?: Passage;
 }
 
 export const contextStorage = new AsyncLocalStorage<Context>();

@@ -1,5 +1,6 @@
 // Bedrock's attempts carry an id on the wire. The hook adds what the wire lacks: the caller's signal, the error, and `break`.
 import { ClientCall } from '../../tracking/client-call.js';
+import { gate } from '../../tracking/gate.js';
 import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { before, patch } from '../patch.js';
 
@@ -37,6 +38,7 @@ export const BEDROCK_PATCH: ModulePatch = {
       'send',
       () =>
         function (this: Client, ...args) {
+          gate?.awsClient(this);
           // Looked up each time, since other tools patch the base class that all AWS clients share.
           const send = () => base.send.apply(this, args);
           if (args.some((argument) => typeof argument === 'function')) return send();

@@ -15,9 +15,10 @@ export function patchSpeakeasyClient(clientClass: unknown): boolean {
     '_do',
     (original) =>
       function (this: Client, ...args) {
-        return new ClientCall({ signal: args[0]?.signal }).run(
+        const client = new ClientCall({ signal: args[0]?.signal });
+        return client.run(
           () => original.apply(this, args),
-          (result) => result?.error,
+          (result) => (client.verdict && result?.error ? (result.error = client.verdict(result.error)) : result?.error),
         );
       },
   );

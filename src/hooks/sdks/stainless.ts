@@ -1,10 +1,12 @@
 // openai, Anthropic and Groq come from one generator. Their `makeRequest` runs once for each attempt, and calls itself.
 import { ClientCall } from '../../tracking/client-call.js';
 import { contextStorage } from '../../tracking/context.js';
+import { gate } from '../../tracking/gate.js';
 import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
 import { type Fetch, isWatchedFetch } from '../transports/fetch.js';
 import { watchedCustomFetch } from './custom-fetch.js';
+import { gateStainlessClient } from './stainless-gate.js';
 
 interface RequestOptions {
   streamIdleTimeout?: number | null;
@@ -16,7 +18,7 @@ interface Client extends RequestOptions {
     options: object,
     retriesRemaining?: number | null,
     ...rest: unknown[]
-  ): Promise<{ options?: RequestOptions }>;
+  ): Promise<{ options?: RequestOptions; startTime?: number }>;
   fetchWithTimeout(url: unknown, init?: RequestInit, ...rest: unknown[]): Promise<Response>;
 }
 
@@ -39,6 +41,8 @@ function patchClient(prototype: Client): void {
           () => original.apply(this, args),
           (response) => {
             if (!response?.options) return;
+            // The time allowed for the body is counted from here, and must leave out a wait at the gate.
+            if (client.admittedAt && response.startTime) response.startTime = client.admittedAt;
             clientCalls.set(response.options, client);
             const { streamIdleTimeout = this.streamIdleTimeout } = response.options;
             client.options.idleTimeoutMs = streamIdleTimeout;
@@ -66,6 +70,7 @@ function patchClient(prototype: Client): void {
         }
       },
   );
+  if (gate) gateStainlessClient(prototype, gate);
 }
 
 function stainless(name: string, file: RegExp, className: string): ModulePatch {

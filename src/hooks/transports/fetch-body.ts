@@ -41,6 +41,10 @@ export class FetchBody implements StreamObserver, BodyHandle {
     this.#attempt.failed(error);
   }
 
+  errorAtEnd(cause?: unknown): Error | undefined {
+    return this.#attempt.passage?.streamError(cause);
+  }
+
   cancelled(reason: unknown): void {
     if (reason === COLLECTED) endUnattended(this.#attempt);
     else this.#attempt.stopped(reason);

@@ -1,14 +1,15 @@
 import { guarded } from '../../platform/guard.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt, type RequestBody } from '../../tracking/attempt.js';
+import { type Fetch, gate } from '../../tracking/gate.js';
 import { patch, type Undo, undoAll } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { FetchBody } from './fetch-body.js';
-import { headerSource } from './headers.js';
+import { headerSource } from '../../providers/headers.js';
 import { modelRequests } from './model-requests.js';
 import { observeStream, unpatchStreams } from './web-streams.js';
 
-export type Fetch = (this: unknown, input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+export type { Fetch };
 
 const watchedFetches = new WeakSet<Fetch>();
 
@@ -35,8 +36,9 @@ export function watchedFetch(original: Fetch): Fetch {
       },
     );
   };
-  watchedFetches.add(watched);
-  return watched;
+  const outermost = gate?.fetch(watched) ?? watched;
+  watchedFetches.add(outermost);
+  return outermost;
 }
 
 export function isWatchedFetch(fetch: Fetch): boolean {

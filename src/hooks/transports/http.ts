@@ -3,8 +3,9 @@ import { guarded } from '../../platform/guard.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt } from '../../tracking/attempt.js';
 import { before, patch, type Undo, undoAll } from '../patch.js';
+import { gate } from '../../tracking/gate.js';
 import { BodyCollector } from './collector.js';
-import { headerSource } from './headers.js';
+import { headerSource } from '../../providers/headers.js';
 import { modelRequests } from './model-requests.js';
 import { observeResponse } from './node-streams.js';
 
@@ -23,7 +24,11 @@ export function hookHttp(): Undo {
         return original.apply(this, args);
       };
   const writers = prototype as unknown as Record<'write' | 'end', Writer>;
-  return undoAll([patch(writers, 'write', wrap(false)), patch(writers, 'end', wrap(true))]);
+  return undoAll([
+    patch(writers, 'write', wrap(false)),
+    patch(writers, 'end', wrap(true)),
+    ...(gate ? [gate.httpAgents()] : []),
+  ]);
 }
 
 const writing = guarded('the HTTP hook', (request: ClientRequest, piece: unknown, last: boolean) => {

@@ -2,10 +2,11 @@ import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders, Outgoi
 import { guarded } from '../../platform/guard.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt } from '../../tracking/attempt.js';
+import { gate, type OpenStream } from '../../tracking/gate.js';
 import { isAbort } from '../../tracking/thrown.js';
 import { before, patch, type Undo } from '../patch.js';
 import { BodyCollector } from './collector.js';
-import { headerSource } from './headers.js';
+import { headerSource } from '../../providers/headers.js';
 import { modelRequests } from './model-requests.js';
 import { observeResponse } from './node-streams.js';
 
@@ -36,9 +37,15 @@ const watchSession = guarded('the HTTP/2 hook', (session: ClientHttp2Session, au
     'request',
     (original) =>
       function (this: ClientHttp2Session, ...args) {
-        const stream = original.apply(this, args);
-        if (args[0]?.[':method'] === 'POST') watchStream(session, stream, `${protocol}//${host}`, args[0]);
-        return stream;
+        const [headers, ...rest] = args;
+        if (headers?.[':method'] !== 'POST') return original.apply(this, args);
+        const origin = `${protocol}//${host}`;
+        const open: OpenStream = (sent) => {
+          const stream = original.call(this, sent, ...rest);
+          watchStream(session, stream, origin, sent);
+          return stream;
+        };
+        return gate?.http2(session, origin, headers, open) ?? open(headers);
       },
   );
 });

@@ -10,6 +10,8 @@ export interface StreamObserver {
   ended(): void;
   failed(error: unknown): void;
   cancelled(reason: unknown): void;
+  /** Under protection: what to throw in place of the stream's end, or of the error that it broke with. */
+  errorAtEnd?(cause?: unknown): Error | undefined;
   /** The app has let go of its reader, without cancelling. */
   released?(): void;
   /** Whether it would take over the cancelling of the stream, by `interceptCancel`. */
@@ -55,12 +57,14 @@ function observedRead(read: Read, self: object, observer: StreamObserver): Read 
     } catch (error) {
       reportBug('reading a body', error);
     }
+    const error = result.done && observer.errorAtEnd?.();
+    if (error) throw error;
     return result;
   };
   const onError = (error: unknown): never => {
     // Letting go of a reader rejects its pending read, though the stream is sound.
     if ((error as { code?: unknown } | undefined)?.code !== 'ERR_INVALID_STATE') tell(observer, 'failed', error);
-    throw error;
+    throw observer.errorAtEnd?.(error) ?? error;
   };
   return (...args) => {
     observer.asked();
@@ -114,9 +118,12 @@ function relay(source: Stream, options: PipeOptions): { stream: Stream; release(
     {
       // A pipe hears of an error at once, even while its destination is full.
       start: (controller) =>
-        void reader.closed.catch(
-          (error: unknown) => released || (tell(observers.get(source)!, 'failed', error), controller.error(error)),
-        ),
+        void reader.closed.catch((error: unknown) => {
+          if (released) return;
+          const observer = observers.get(source)!;
+          tell(observer, 'failed', error);
+          controller.error(observer.errorAtEnd?.(error) ?? error);
+        }),
       pull: (controller) =>
         reader.read().then(({ done, value }) => {
           if (!done) return controller.enqueue(value);
@@ -152,6 +159,7 @@ function observeBranches(branches: Stream[], observer: StreamObserver): void {
       },
       ended: () => cancelled || observer.ended(),
       failed: (error) => observer.failed(error),
+      errorAtEnd: (cause) => (cancelled ? undefined : observer.errorAtEnd?.(cause)),
       cancelled(reason) {
         if (!cancelled && --live === 0) observer.cancelled(reason);
         cancelled = true;

@@ -25,6 +25,10 @@ export function calibrated(tally: Tally, model: string): number {
   return tally.text * (tally.exact ? 1 : (ratios().get(model) ?? 1)) + tally.extra;
 }
 
+export function isCalibrated(model: string): boolean {
+  return ratios().has(model);
+}
+
 export function calibrate(tally: Tally, model: string, reported: number): void {
   if (tally.exact || tally.guessed || tally.text < Math.max(CALIBRATE_FROM_TOKENS, tally.extra)) return;
   const ratio = Math.min(3, Math.max(1 / 3, (reported - tally.extra) / tally.text));

@@ -1,4 +1,4 @@
-import type { HeaderSource } from '../../providers/types.js';
+import type { HeaderSource } from './types.js';
 
 type Pairs = Iterable<readonly unknown[]>;
 
