@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { now } from '../platform/clock.js';
 import { reportOnce } from '../platform/terminal.js';
 import { checkOptions, checkWhole } from '../store/arguments.js';
@@ -88,6 +88,8 @@ class Replayer {
     let done = 0;
     const worker = async () => {
       for (const run of queue) {
+        // Runs that never wait for anything would otherwise keep a signal from being heard.
+        await nextTurn();
         if (signal?.aborted) return;
         if (watch && this.#rests.isResting(run.name, now())) continue;
         const { result, after } = await this.#replayOne(run);

@@ -40,7 +40,7 @@ export class Stages {
 
   /** Runs the body of the run or of a stage, and judges what came of it. */
   async runBody(path: StagePath, work: () => unknown): Promise<Verdict> {
-    const evidence = new Evidence();
+    const evidence = new Evidence(path.length === 0);
     let value: unknown;
     try {
       value = await evidence.run(() => hosts.run(this.#host(path), work));

@@ -15,7 +15,7 @@ const PASSING_HOSTS = {
   K_SERVICE: 'Cloud Run',
 };
 
-const opened = new Map<string, Store>();
+const opened = new Map<string, Promise<Store>>();
 const paths = new Map<string, string>();
 
 /** Opens a Redis URL or a file. With `background`, the process need not wait for it. */
@@ -27,14 +27,20 @@ export async function openStore(location: string, background = false): Promise<S
 /** The store that the settings name, made if need be. */
 export async function currentStore(background = false): Promise<Store> {
   const location = currentLocation();
-  if (!opened.has(location)) {
-    // Callers do not share one opening, since one of them may be in the background and another not.
-    const store = await openStore(location, background);
-    if (opened.has(location)) store.close();
-    else opened.set(location, store);
-    if (currentSettings().store === undefined) writeFileSync(join(dirname(location), '.gitignore'), '*\n');
-  }
-  return opened.get(location) as Store;
+  // Whoever waits on an opening in the background would not keep the process alive, so that one is not shared.
+  const key = `${background && isRedisUrl(location)} ${location}`;
+  const store = opened.get(key) ?? openStore(location, background).then((made) => (keepOutOfGit(location), made));
+  opened.set(key, store);
+  return store.catch((error: unknown) => {
+    if (opened.get(key) === store) opened.delete(key);
+    throw error;
+  });
+}
+
+function keepOutOfGit(location: string): void {
+  if (currentSettings().store !== undefined) return;
+  const file = join(dirname(location), '.gitignore');
+  if (!existsSync(file)) writeFileSync(file, '*\n');
 }
 
 /** The same, for a reader, who has no reason to make a file. */

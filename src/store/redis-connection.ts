@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { clearTimeout, setTimeout } from '../platform/clock.js';
+import { clearTimeout, setImmediate, setTimeout } from '../platform/clock.js';
 import { StoreError } from './errors.js';
 
 export type ScriptArgument = string | number | Buffer;
@@ -16,6 +16,7 @@ export interface ScriptOptions extends CommandOptions {
   binary?: boolean;
 }
 
+const LATE = Symbol('late');
 const DEFAULT_TIMEOUT_MS = 5000;
 const PASSING_REPLIES = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|READONLY)\b/;
 
@@ -55,16 +56,17 @@ export class RedisConnection {
     const { background = false, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     const ready = (this.#ready ??= this.#connect());
     let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => {
-        reject(Object.assign(new Error(), { code: `no answer in ${timeoutMs} ms` }));
-        // A server that vanished without closing the socket would otherwise hold up every later command too.
-        if (this.#ready === ready && this.#client?.status === 'ready') this.close();
-      }, timeoutMs);
+    const late = new Promise<typeof LATE>((resolve) => {
+      // If it was this thread that stalled, the answer is read before the next turn.
+      timer = setTimeout(() => setImmediate(resolve, LATE), timeoutMs);
       if (background) timer.unref();
     });
     try {
-      return await Promise.race([ready.then(command), late]);
+      const answer = await Promise.race([ready.then(command), late]);
+      if (answer !== LATE) return answer;
+      // A server that vanished without closing the socket would otherwise hold up every later command too.
+      if (this.#ready === ready && this.#client?.status === 'ready') this.close();
+      throw this.#unreachable(`no answer in ${timeoutMs} ms`);
     } catch (error) {
       throw this.#explain(error);
     } finally {
@@ -119,10 +121,12 @@ export class RedisConnection {
   #explain(error: unknown): StoreError {
     if (error instanceof StoreError) return error;
     const { name, message, code } = error as NodeJS.ErrnoException;
-    if (name !== 'ReplyError') {
-      return new StoreError(`Cannot reach ${this.label} (${code ?? 'the connection closed'}).`, { transient: true });
-    }
+    if (name !== 'ReplyError') return this.#unreachable(code ?? 'the connection closed');
     const reason = message.replace(/(, with args| script: ).*/s, '');
     return new StoreError(`${this.label} refused a command: ${reason}`, { transient: PASSING_REPLIES.test(message) });
+  }
+
+  #unreachable(why: string): StoreError {
+    return new StoreError(`Cannot reach ${this.label} (${why}).`, { transient: true });
   }
 }

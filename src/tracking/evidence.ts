@@ -27,6 +27,12 @@ export class Evidence {
   readonly #probe = activeRuntime()?.probe();
   #noted: Flaw[] = [];
   #closed = false;
+  readonly #standsAlone: boolean;
+
+  /** `standsAlone`: this work is not affected by flaws around it, as one durable run inside another is not. */
+  constructor(standsAlone = false) {
+    this.#standsAlone = standsAlone;
+  }
 
   static current(): Evidence | undefined {
     return storage.getStore();
@@ -45,7 +51,7 @@ export class Evidence {
   /** The flaws noted so far, here and in the enclosing work. */
   noted(): Flaw[] {
     this.#noted = this.#noted.filter((flaw) => !flaw.forgiven);
-    return [...this.#noted, ...(this.#outer?.noted() ?? [])];
+    return this.#outer && !this.#standsAlone ? [...this.#noted, ...this.#outer.noted()] : this.#noted;
   }
 
   /** The subject is being done again, so its earlier flaws no longer count. */

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { checkpoint, dlq, durable, fallback } from '../../dist/entries/index.js';
+import { currentStore } from '../../dist/store/open.js';
 import { deferred, eventually, fail, httpError, thrownBy } from './support.js';
 
 /** Stages that note each time they run, and meet a limit while their name is in `broken`. */
@@ -51,24 +52,47 @@ export function describeDurable() {
       await expect(job({ a: 2 }, { id: 'x' })).rejects.toMatchObject({ name: 'InputMismatchError' });
     });
 
+    test('renews its lease while a stage is at work', async () => {
+      const { runs } = await currentStore();
+      const stateNow = async () => (await runs.read({ name: 'beating', id: 'x' })).state;
+      const longStage = async () => {
+        await sleep(300);
+        await eventually(async () => expect(await stateNow()).toBe('running'));
+      };
+      await durable('beating', () => checkpoint('long', longStage), { leaseMs: 150 })(0, { id: 'x' });
+      expect(await stateNow()).toBe('done');
+    });
+
+    test('inside another is not held back by the failure of the one before it', async () => {
+      const log = stagesFor('one');
+      const inner = durable('inner', log.stage);
+      const outer = durable('outer', async () => {
+        for (const name of ['one', 'two']) await inner(name, { id: name }).catch(() => {});
+      });
+      await expect(outer()).rejects.toMatchObject({ name: 'IncompleteRunError' });
+      expect(await dlq.list({ name: 'inner' })).toMatchObject([{ id: 'one' }]);
+    });
+
+    test('can be one of a thousand begun at once', async () => {
+      const numbers = [...Array(1000).keys()];
+      const job = durable('many', (n) => checkpoint('double', () => n * 2));
+      expect(await Promise.all(numbers.map(job))).toEqual(numbers.map((n) => n * 2));
+    });
+
     test('that has been taken over starts no further stage', async () => {
       const ran = [];
       const body = async (_, { attempt }) => {
-        if (attempt === 1) {
-          // Blocks past the lease, as a frozen process would.
-          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 150);
-          await takeOver();
-        }
+        if (attempt === 1) await takeOver();
         return checkpoint('spend', () => ran.push(attempt));
       };
-      const { runs } = await (await import('../../dist/store/open.js')).currentStore();
+      const { runs } = await currentStore();
       const key = { name: 'frozen', id: 'x' };
       const takeOver = async () => {
         const { token } = await runs.read(key);
-        await runs.fail({ ...key, token, leaseMs: 100 }, { error: '{}', retryAt: 0, transient: false });
+        await runs.fail({ ...key, token }, { error: '{}', retryAt: 0, transient: false });
         await job('in', { id: 'x' });
       };
-      const job = durable('frozen', body, { leaseMs: 100 });
+      const job = durable('frozen', body);
       await expect(job('in', { id: 'x' })).rejects.toMatchObject({ name: 'RunHeldError' });
       expect(ran).toEqual([2]);
       expect(await dlq.list({ name: 'frozen' })).toEqual([]);

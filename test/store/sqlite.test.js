@@ -54,7 +54,7 @@ test("waits for another's lock without holding up the event loop", async () => {
   const other = connect(path);
   other.exec('BEGIN IMMEDIATE');
   const created = store.runs.create(HOLD, 'in');
-  setImmediate(() => other.exec('COMMIT'));
+  setTimeout(() => other.exec('COMMIT'), 100);
   expect(await created).toMatchObject({ token: 't' });
   store.close();
 });

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type Libsql from 'libsql';
+import { setImmediate } from '../../platform/clock.js';
 import { newerFormat, StoreError } from '../errors.js';
 import { persevere } from '../persevere.js';
 import { FORMAT_VERSION } from '../store.js';
@@ -12,6 +13,14 @@ type Parameters = Record<string, string | number | null>;
 /** `synced` survives a power cut; `quick` survives only the death of the process. */
 type Safety = 'synced' | 'quick';
 
+interface Write {
+  safety: Safety;
+  work: () => unknown;
+  resolve: (result: unknown) => void;
+  reject: (error: unknown) => void;
+}
+
+const MAX_BATCH = 200;
 // SQLite waits for a lock by blocking the thread, so it waits only briefly and we try again from the event loop.
 const BLOCKING_WAIT_MS = 20;
 const LOCK_PATIENCE_MS = 5000;
@@ -24,6 +33,7 @@ export class Database {
   readonly #path: string;
   readonly #connection: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement<[Parameters]>>();
+  readonly #writes: Write[] = [];
   #safety: Safety | undefined;
 
   static async open(path: string): Promise<Database> {
@@ -52,10 +62,9 @@ export class Database {
   }
 
   write<T>(safety: Safety, work: () => T): Promise<T> {
-    return this.#whenUnlocked(() => {
-      if (this.#safety !== safety) this.#connection.exec(`PRAGMA synchronous = ${safety === 'synced' ? 2 : 1}`);
-      this.#safety = safety;
-      return this.#transaction('IMMEDIATE', work);
+    return new Promise((resolve, reject) => {
+      const write = { safety, work, resolve: resolve as Write['resolve'], reject };
+      if (this.#writes.push(write) === 1) setImmediate(() => this.#writeBatch());
     });
   }
 
@@ -75,6 +84,24 @@ export class Database {
   close(): void {
     this.#statements.clear();
     this.#connection.close();
+  }
+
+  /** Writes that come together share one transaction and one sync, and the event loop gets a turn between batches. */
+  async #writeBatch(): Promise<void> {
+    const batch = this.#writes.slice(0, MAX_BATCH);
+    const safety = batch.some((write) => write.safety === 'synced') ? 'synced' : 'quick';
+    try {
+      const results = await this.#whenUnlocked(() => {
+        if (this.#safety !== safety) this.#connection.exec(`PRAGMA synchronous = ${safety === 'synced' ? 2 : 1}`);
+        this.#safety = safety;
+        return this.#transaction('IMMEDIATE', () => batch.map(({ work }) => work()));
+      });
+      batch.forEach(({ resolve }, index) => resolve(results[index]));
+    } catch (error) {
+      for (const { reject } of batch) reject(error);
+    }
+    this.#writes.splice(0, batch.length);
+    if (this.#writes.length > 0) setImmediate(() => this.#writeBatch());
   }
 
   #prepareFile(): Promise<void> {
