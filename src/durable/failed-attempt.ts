@@ -36,7 +36,8 @@ export function toFailedAttempt({ error, flaw, stage, attempts, retryDelayMs, ti
   const { status, code, limit, retryAfterMs } = flaw?.failure ?? {};
   const reason = REASONS.find((known) => known === flaw?.reason) ?? 'error';
   const message = flaw ? undefined : messageOf(error)?.slice(0, MAX_MESSAGE_LENGTH);
-  const stored: RunError = { reason, name: errorTypeOf(error), status, code, limit, message };
+  const name = error instanceof Error ? errorTypeOf(error) : undefined;
+  const stored: RunError = { reason, name, status, code, limit, message };
 
   const firstMs = retryDelayMs ?? (reason === 'quota_exhausted' ? FIRST_QUOTA_DELAY_MS : FIRST_DELAY_MS);
   const backOffMs = Math.min(firstMs * 2 ** Math.min(attempts - 1, 30), Math.max(firstMs, LONGEST_DELAY_MS));

@@ -26,11 +26,11 @@ export type CachePolicy<Args extends unknown[]> = CacheOptions<Args> &
 export function cached<Args extends unknown[], Result>(
   name: string,
   work: (...args: Args) => Result,
-  options: CacheOptions<NoInfer<Args>> = {},
+  options: NoInfer<CacheOptions<Args>> = {},
 ): (...args: Args) => Promise<Awaited<Result>> {
   const checkedName = checkName('The name of a cache', name);
   checkFunction('The second argument of cached', work);
-  const policy = toPolicy(options);
+  const policy = toPolicy<Args>(options);
   let cache: ResultCache<Args, Result> | undefined;
   return async (...args): Promise<Awaited<Result>> => {
     if (!cache) {

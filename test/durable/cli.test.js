@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { startSink } from '../support/otlp-sink.js';
 import { runApp, scratchFolder, startApp } from '../support/run-app.js';
 import { simulatorForTest } from '../support/simulator.js';
 import { CLI, runDlq } from './support.js';
@@ -94,4 +95,17 @@ test('a watch waits as long as the provider asked, parks a bug, and ends cleanly
   expect(stderr).toContain('job buggy parked: error (TypeError), after 2 attempts');
   const [refused, retried] = simulator.seen('limited');
   expect(retried.at - refused.at).toBeGreaterThanOrEqual(2500);
+});
+
+test('a replay goes through the budget at low priority, and exports the depth that it leaves', async () => {
+  const simulator = await simulatorForTest();
+  simulator.script('once', { status: 500 });
+  const cwd = await folderWith(simulator, ['once', 'buggy']);
+  const sink = await startSink();
+  onTestFinished(() => sink.close());
+  const replayed = await runDlq(['replay', '--module', 'jobs.mjs', '--json'], { cwd, env: sink.env });
+  expect(replayed).toMatchObject({ code: 1, stdout: expect.stringContaining('"failed": 1') });
+  expect(sink.points('ratewatch.queue.wait', { 'ratewatch.priority': 'low' })).not.toEqual([]);
+  expect(sink.total('ratewatch.dead_letters', { 'ratewatch.pipeline.name': 'job' })).toBe(1);
+  expect(sink.text()).not.toContain('SECRET');
 });

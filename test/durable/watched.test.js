@@ -179,3 +179,24 @@ test.each(['esm', 'cjs'])('works in an app bundled as %s, beside the preload', a
   expect(app).toMatchObject({ code: 0, stdout: 'ran\nanswered\n' });
   expect(ofType(app, 'cache')).toMatchObject([{ name: 'ask', result: 'miss' }]);
 });
+
+test('under protection, our own errors move a fallback and give a dead letter its reason and time', async () => {
+  const simulator = await simulatorForTest();
+  simulator.script({ model: 'busy' }, { rateLimit: 'requests', retryAfterMs: 1_800_000, times: Infinity });
+  simulator.script('cut', { cut: 'clean' });
+  const source = `${prelude(simulator)}
+    out.answer = await agent('a', () => fallback([() => ask('x', { model: 'busy' }), () => 'fixed']));
+    const job = durable('job', ([prompt, more]) => checkpoint('ask', () => ask(prompt, more)));
+    await job(['x', { model: 'busy' }]).catch(() => {});
+    await job(['cut', { stream: true }]).catch(() => {});
+    out.letters = await dlq.list();`;
+  const app = await runApp({ source, env: { RATEWATCH_PROTECT: '1' } });
+  const { answer, letters } = JSON.parse(app.stdout);
+  expect(answer).toBe('fixed');
+  expect(letters).toMatchObject([
+    { error: { reason: 'rate_limited', name: 'RetryBudgetError' } },
+    { error: { reason: 'truncated', name: 'TruncatedStreamError' } },
+  ]);
+  expect(Date.parse(letters[0].retryAt) - Date.now()).toBeGreaterThan(1_500_000);
+  expect(kinds(app)).not.toContain('swallowed_error');
+});
