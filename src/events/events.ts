@@ -58,6 +58,8 @@ export interface LimitReading {
 export interface CallInfo {
   id: number;
   startedAt: number;
+  /** Under protection: when the app made the call, before any wait for budget. */
+  askedAt?: number;
   place: Place;
   outer?: OuterSpan;
   operation: Operation;

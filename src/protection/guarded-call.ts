@@ -34,7 +34,7 @@ export class GuardedCall implements Traveller {
   /** Set once the call is given up. It makes the error, from the SDK's own where there is one. */
   verdict: ((cause?: unknown) => Error) | undefined;
   readonly #retries: CallRetries;
-  readonly #since = now();
+  readonly askedAt = now();
   #chain: ModelChain | undefined;
   #request: ModelRequest;
   /** What last stood in the way. */
@@ -71,7 +71,7 @@ export class GuardedCall implements Traveller {
       const refused = error instanceof RetryBudgetError || error instanceof PromptTooLargeError;
       if (refused) this.verdict = () => error;
       const { url, route, facts, headers } = this.original;
-      const held = { url, route, facts, headers, pool: this.pools.of(this.#request).label, since: this.#since };
+      const held = { url, route, facts, headers, pool: this.pools.of(this.#request).label, since: this.askedAt };
       const limit = this.#obstacle && isLimit(this.#obstacle.class) ? this.#obstacle : undefined;
       this.recorder.flush(endHeldCall(held, error, refused ? error.failure : undefined, limit));
       throw error;
@@ -163,7 +163,7 @@ export class GuardedCall implements Traveller {
       if (!pacing) return { request, pool, charge };
 
       const patienceMs = Math.max(0, Math.min(deadline - now(), provisional ? fallbackAfterMs : Infinity));
-      const asking = { charge, priority, maxWaitMs: patienceMs, since: this.#since };
+      const asking = { charge, priority, maxWaitMs: patienceMs, since: this.askedAt };
       const waiting = waitInLine(pool, asking, signal, () => this.pools.of(request) === pool);
       const turn = await waiting.catch((reason: unknown) => {
         if (now() - joinedAt >= 1) this.#obstacle = pool.budget.outlook(charge, priority);

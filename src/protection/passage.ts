@@ -24,6 +24,7 @@ export interface Admission {
 /** The call that a passage is part of. */
 export interface Traveller {
   readonly askedModel: string;
+  readonly askedAt: number;
   readonly recorder: Recorder;
   readonly pools: Pools;
   readonly rules: { streamErrors: boolean };
@@ -69,6 +70,10 @@ export class AdmittedPassage implements Passage {
 
   get askedModel(): string {
     return this.#call.askedModel;
+  }
+
+  get askedAt(): number {
+    return this.#call.askedAt;
   }
 
   sent(attempt: Attempt): void {

@@ -42,6 +42,7 @@ export class Call implements Undecided {
     const model = attempt.passage?.askedModel ?? request.model;
     const place = scope?.place ?? {};
     this.info = { id: nextId(), startedAt, place, outer, operation, provider, model, host, port, stream, maxTokens };
+    if (attempt.passage) this.info.askedAt = attempt.passage.askedAt;
     this.scope = scope;
     this.attempt = attempt;
     attempt.number = 1;

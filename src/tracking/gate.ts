@@ -10,6 +10,8 @@ export interface Passage {
   readonly open: boolean;
   /** The model that the app asked for, which a fallback may have replaced. */
   readonly askedModel?: string;
+  /** When the app made the call. */
+  readonly askedAt?: number;
   sent(attempt: Attempt): void;
   responded(status: number, headers: HeaderSource): void;
   ended(event: AttemptEvent, answer: Answer): void;

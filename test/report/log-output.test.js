@@ -47,6 +47,15 @@ describe('the log', () => {
     expect((await finished).signal).toBe('SIGINT');
   });
 
+  test('under protection, dates a call from before its wait for budget', async () => {
+    const app = await appWith('await Promise.all([ask(), ask(), ask()]);', { limits: { rpm: 2 }, windowMs: 1000 });
+    await runApp({ ...app, env: { ...app.env, RATEWATCH_PROTECT: '1' } });
+    const last = (type) => linesIn(app.cwd).findLast((line) => line.type === type);
+    expect(last('protection').waitedMs).toBeGreaterThan(0);
+    expect(last('attempt').delayMs).toBeGreaterThanOrEqual(last('protection').waitedMs - 1);
+    expect(last('call').at).toBe(last('attempt').at - last('attempt').delayMs);
+  });
+
   test('follows a rotation', async () => {
     const app = await appWith(`await ask(); await flush(); fs.renameSync('calls.jsonl', 'old.jsonl'); await ask();`);
     await runApp(app);

@@ -1,9 +1,14 @@
 // Every field is copied by name, so that nothing added to an event reaches the log unless it is added here too.
-import type { AttemptEvent, CallEvent, Place, ScopeInfo, WatchEvent } from '../../events/events.js';
+import type { AttemptEvent, CallEvent, CallInfo, Place, ScopeInfo, WatchEvent } from '../../events/events.js';
 import type { Failure } from '../../events/outcomes.js';
 import type { AttemptRecord, CallRecord, LogRecord, Where } from './records.js';
 
 const { round } = Math;
+
+/** Before any wait for budget, so that a log made under protection still shows the demand. */
+function beganAt({ askedAt, startedAt }: CallInfo): number {
+  return round(askedAt ?? startedAt);
+}
 
 function where({ runId, scopeId, pipeline, agent, step }: Place): Where {
   return { run: runId, scope: scopeId, pipeline, agent, step };
@@ -28,7 +33,7 @@ function attemptRecord(event: AttemptEvent): AttemptRecord {
     ms: round(event.endedAt) - at,
     call: call.id,
     number: event.number,
-    delayMs: at - round(call.startedAt) || undefined,
+    delayMs: at - beganAt(call) || undefined,
     pool: event.pool,
     provider: call.provider,
     model: event.model ?? call.model,
@@ -47,7 +52,7 @@ function attemptRecord(event: AttemptEvent): AttemptRecord {
 }
 
 function callRecord(event: CallEvent): CallRecord {
-  const at = round(event.call.startedAt);
+  const at = beganAt(event.call);
   return {
     type: 'call',
     at,
