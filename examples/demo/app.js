@@ -3,12 +3,15 @@ import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
 import { runApp } from '../../dist/demo/app.js';
 
-await runApp((urls, timeout) => {
-  const openai = new OpenAI({ baseURL: urls.openai, apiKey: 'demo', timeout });
-  const anthropic = new Anthropic({ baseURL: urls.anthropic, apiKey: 'demo', timeout });
+await runApp((urls) => {
+  const openai = new OpenAI({ baseURL: urls.openai, apiKey: 'demo' });
+  const anthropic = new Anthropic({ baseURL: urls.anthropic, apiKey: 'demo' });
   return {
-    async ask(model, content) {
-      const answer = await openai.chat.completions.create({ model, messages: [{ role: 'user', content }] });
+    async ask(model, content, timeout = 60_000) {
+      const answer = await openai.chat.completions.create(
+        { model, messages: [{ role: 'user', content }] },
+        { timeout },
+      );
       return answer.choices[0].message.content;
     },
     async *stream(model, content) {

@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { printable } from '../platform/terminal.js';
 import { addDashboardsCommand } from './dashboards.js';
 import { addDemoCommand } from './demo.js';
 import { addDlqCommand } from './dlq.js';
@@ -8,6 +7,7 @@ import { addDoctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
 import { addPlanCommand } from './plan.js';
 import { addReportCommand } from './report.js';
+import { runProgram } from './run-program.js';
 import { addRunCommand } from './run.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -32,13 +32,4 @@ const commands: ((program: Command) => void)[] = [
 ];
 for (const addCommand of commands) addCommand(program);
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
-program.parseAsync().catch((error: unknown) => {
-  const message = (error instanceof Error ? error.message : String(error)).replace(/^ratewatch: /, '');
-  process.stderr.write(`ratewatch: ${message.split('\n').map(printable).join('\n')}\n`);
-  process.exitCode = EXIT.cannotRun;
-});
+void runProgram(program, process.argv.slice(2));

@@ -11,7 +11,14 @@ import { presentReport, print } from './present.js';
 import { type Recording, withRecording } from './recording.js';
 
 /** The app gets none of the user's variables or settings, so nothing of the demo reaches their collector or store. */
-async function runApp(app: URL, job: string, simulator: Simulator, { env, folder }: Recording, protect = false) {
+async function runApp(
+  app: URL,
+  job: string,
+  start: () => Promise<Simulator>,
+  { env, folder }: Recording,
+  protect = false,
+) {
+  const simulator = await start();
   const args = [fileURLToPath(app), job, simulator.urls.openai, simulator.urls.anthropic];
   const settings = { RATEWATCH_QUIET: '1', RATEWATCH_PROTECT: protect ? '1' : '0' };
   try {
@@ -23,7 +30,7 @@ async function runApp(app: URL, job: string, simulator: Simulator, { env, folder
 
 function batchRow(app: URL, protect: boolean): Promise<string[]> {
   return withRecording(undefined, async (recording) => {
-    await runApp(app, 'batch', await startBatchProvider(), recording, protect);
+    await runApp(app, 'batch', startBatchProvider, recording, protect);
     const { totals, from, to } = (await analyse([recording.log])).report;
     const { calls, failedCalls, requests, limited } = totals;
     const counts = [calls - failedCalls, failedCalls, requests, limited].map(count);
@@ -35,19 +42,22 @@ function batchRow(app: URL, protect: boolean): Promise<string[]> {
   });
 }
 
-export async function showDemo(app: URL, { log, html }: { log?: string; html?: string }): Promise<void> {
+export function showDemo(app: URL, { log, html }: { log?: string; html?: string }): Promise<void> {
   const screen = new Screen(process.stdout);
   const say = (text: string) => print(process.stdout, `${text}\n\n`);
-  await say(screen.wrap('The providers in this demo are simulated on this machine. It takes about ten seconds.', 0));
-
   const { requests, windowMs } = BATCH_LIMIT;
   const title = `1. A batch of ${BATCH_SIZE} calls meets a limit of ${requests} in ${duration(windowMs)}`;
   const heads = ['', '>Answered', '>Lost', '>Requests', '>429s', '>Time'];
-  await say(screen.table({ title, heads, rows: await Promise.all([batchRow(app, false), batchRow(app, true)]) }));
 
-  await say(screen.paint('bold', '2. A pipeline of five agents runs, only watched. This is all that it prints:'));
-  await withRecording(log, async (recording) => {
-    const { stdout, stderr } = await runApp(app, 'briefings', await startBriefingProviders(), recording);
+  return withRecording(log, async (recording) => {
+    await say(screen.wrap('Running three apps against simulated providers, which takes some seconds…', 0));
+    const [{ stdout, stderr }, ...rows] = await Promise.all([
+      runApp(app, 'briefings', startBriefingProviders, recording),
+      batchRow(app, false),
+      batchRow(app, true),
+    ]);
+    await say(screen.table({ title, heads, rows }));
+    await say(screen.paint('bold', '2. A pipeline of five agents runs, only watched. This is all that it prints:'));
     await say((stdout + stderr).trimEnd().replace(/^/gm, '  '));
     await say(screen.paint('bold', '3. This is what really happened:'));
     await presentReport([recording.log], { html, wanted: recording.wanted, stream: process.stdout });

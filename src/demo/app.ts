@@ -3,12 +3,15 @@ import { agent, pipeline, step } from '../entries/index.js';
 import { BATCH_SIZE, MODELS, type Models, TOPICS } from './cast.js';
 
 const SOURCES = ['news', 'papers', 'forums'];
+const SEARCH_TIMEOUT_MS = 3000;
 const words = (count: number) => 'lorem '.repeat(count);
 
 function research(models: Models, topic: string, source: string): Promise<string> {
   const prompt = `Search ${source} for ${topic}. ${words(1000)}`;
   // A timeout looks like a slow model, so a smaller one is asked.
-  return step(source, () => models.ask(MODELS.large, prompt).catch(() => models.ask(MODELS.small, prompt)));
+  return step(source, () =>
+    models.ask(MODELS.large, prompt, SEARCH_TIMEOUT_MS).catch(() => models.ask(MODELS.small, prompt)),
+  );
 }
 
 async function checkFacts(models: Models, topic: string, notes: string[]): Promise<string | null> {
@@ -51,8 +54,8 @@ async function batch(models: Models): Promise<void> {
 }
 
 /** Runs the job that the command line names, against the simulator that it names. */
-export function runApp(connect: (urls: { openai: string; anthropic: string }, timeoutMs: number) => Models) {
+export function runApp(connect: (urls: { openai: string; anthropic: string }) => Models) {
   const [job, openai = '', anthropic = ''] = process.argv.slice(2);
-  const urls = { openai, anthropic };
-  return job === 'batch' ? batch(connect(urls, 60_000)) : briefings(connect(urls, 3000));
+  const models = connect({ openai, anthropic });
+  return job === 'batch' ? batch(models) : briefings(models);
 }

@@ -7,7 +7,7 @@ export const BATCH_SIZE = 60;
 /** Clients that retry twice, as the official SDKs do. */
 export interface Models {
   /** Asks an OpenAI model. */
-  ask(model: string, prompt: string): Promise<string>;
+  ask(model: string, prompt: string, timeoutMs?: number): Promise<string>;
   /** Streams from an Anthropic model. */
   stream(model: string, prompt: string): AsyncIterable<string>;
 }

@@ -6,7 +6,7 @@ import { runApp } from './app.js';
 const MAX_RETRIES = 2;
 
 /** Retries a 429 and numbers its attempts the way the official SDKs do. */
-async function post(url: string, body: object, timeoutMs: number): Promise<Response> {
+async function post(url: string, body: object, timeoutMs = 60_000): Promise<Response> {
   for (let retries = 0; ; retries++) {
     const response = await fetch(url, {
       method: 'POST',
@@ -25,8 +25,8 @@ async function post(url: string, body: object, timeoutMs: number): Promise<Respo
   }
 }
 
-void runApp((urls, timeoutMs) => ({
-  async ask(model, content) {
+void runApp((urls) => ({
+  async ask(model, content, timeoutMs) {
     const body = { model, messages: [{ role: 'user', content }] };
     const response = await post(`${urls.openai}/chat/completions`, body, timeoutMs);
     const { choices } = (await response.json()) as { choices: [{ message: { content: string } }] };
@@ -34,7 +34,7 @@ void runApp((urls, timeoutMs) => ({
   },
   async *stream(model, content) {
     const body = { model, max_tokens: 1024, stream: true, messages: [{ role: 'user', content }] };
-    const response = await post(`${urls.anthropic}/v1/messages`, body, timeoutMs);
+    const response = await post(`${urls.anthropic}/v1/messages`, body);
     const events = response.body!.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
     for await (const { data } of events) yield (JSON.parse(data) as { delta?: { text?: string } }).delta?.text ?? '';
   },

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { printable } from '../platform/terminal.js';
+import { EXIT } from './exit.js';
+
+/** Runs the command that the arguments name, and turns what it throws into a message and an exit code. */
+export async function runProgram(program: Command, args: string[]): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    const message = (error instanceof Error ? error.message : String(error)).replace(/^ratewatch: /, '');
+    process.stderr.write(`ratewatch: ${message.split('\n').map(printable).join('\n')}\n`);
+    process.exitCode = EXIT.cannotRun;
+  }
+}
