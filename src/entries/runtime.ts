@@ -82,7 +82,12 @@ export function startRuntime(): Runtime | undefined {
     else if (event.type === 'call') detector.call(event);
   }
 
+  function activate<T>(scopeId: number, work: () => T): T {
+    return outputs.activator?.activate ? outputs.activator.activate(scopeId, work) : work();
+  }
+
   setListener({
+    activate,
     begin(what) {
       if (!awake()) return false;
       if (what === 'request' && !prepared) {
@@ -98,9 +103,7 @@ export function startRuntime(): Runtime | undefined {
   const runtime: Runtime = {
     runScope(kind, name, { priority, stuckMs }, work) {
       const scope = safelyOpenScope({ kind, name, priority, stuckMs });
-      if (!scope) return work();
-      const { activator } = outputs;
-      return activator?.activate ? activator.activate(scope.id, () => runToEnd(scope, work)) : runToEnd(scope, work);
+      return scope ? activate(scope.id, () => runToEnd(scope, work)) : work();
     },
     place: () => currentScope()?.place ?? {},
     probe: openProbe,

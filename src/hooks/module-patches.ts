@@ -1,7 +1,7 @@
 import { AI_SDK_PATCH } from './frameworks/ai-sdk.js';
 import { LANGCHAIN_PATCHES } from './frameworks/langchain.js';
 import { LANGGRAPH_PATCHES } from './frameworks/langgraph.js';
-import { MASTRA_PATCHES } from './frameworks/mastra.js';
+import { MASTRA_PATCHES } from './frameworks/mastra/patches.js';
 import { OPENAI_AGENTS_PATCHES } from './frameworks/openai-agents.js';
 import type { ModulePatch } from './modules/module-patch.js';
 import { BEDROCK_PATCH } from './sdks/bedrock.js';

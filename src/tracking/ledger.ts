@@ -10,9 +10,11 @@ export interface Listener {
   begin(what: 'scope' | 'request'): boolean;
   event(event: WatchEvent): void;
   observation(observation: Observation): void;
+  /** Runs `work` with a scope's span active in the app's own OpenTelemetry, where we share that. */
+  activate<T>(scopeId: number, work: () => T): T;
 }
 
-const NOBODY: Listener = { begin: () => false, event() {}, observation() {} };
+const NOBODY: Listener = { begin: () => false, event() {}, observation() {}, activate: (_, work) => work() };
 
 export let listener = NOBODY;
 

@@ -51,6 +51,8 @@ export class Scope {
   exemptFromStuck = false;
   /** It moves only as the app reads its stream. If it stops, the reader has left: it is cancelled, not stuck. */
   awaitsReader = false;
+  /** How many waits are under way in it that the app has scheduled, and that may be of any length. */
+  sleeps = 0;
   readonly #troubles = new Troubles();
   /** Of an attempt in here since the last progress. */
   #lastFailure: Failure | undefined;
@@ -133,6 +135,12 @@ export class Scope {
   answered(startedAt: number, request: { fingerprint(): string }): void {
     this.#troubles.answered(startedAt, request);
     this.parent?.answered(startedAt, request);
+  }
+
+  /** A scheduled wait begins or ends. */
+  sleeping(change: 1 | -1): void {
+    this.sleeps += change;
+    this.parent?.sleeping(change);
   }
 
   progressed(): void {

@@ -44,6 +44,7 @@ const sweep = guarded('the sweep', () => {
   // Innermost first, since only that one is reported.
   for (const scope of [...openScopes].reverse()) {
     if (!scope.awaitsReader && (scope.info?.kind !== 'pipeline' || scope.exemptFromStuck)) continue;
+    if (scope.sleeps > 0) continue;
     scope.idleMs = scope.idleMs === undefined ? 0 : scope.idleMs + awakeMs;
     if (scope.idleMs < (scope.stuckMs ?? stuckMs)) continue;
     if (scope.awaitsReader) scope.end('cancelled');

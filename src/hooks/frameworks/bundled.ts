@@ -64,13 +64,15 @@ const SOURCES = { langgraph: safely(graphNode), openaiAgents: safely(openaiAgent
   ScopeSource
 >;
 
+const fallbacks = new Set(Object.values(SOURCES));
+
 /** A framework's module hook has taken hold, and knows better. */
 export function hookFitted(framework: keyof typeof SOURCES): void {
+  fallbacks.delete(SOURCES[framework]);
   scopeSources.delete(SOURCES[framework]);
 }
 
 export function hookBundledFrameworks(): Undo {
-  const sources = Object.values(SOURCES);
-  for (const source of sources) scopeSources.add(source);
-  return () => sources.forEach((source) => scopeSources.delete(source));
+  for (const source of fallbacks) scopeSources.add(source);
+  return () => fallbacks.forEach((source) => scopeSources.delete(source));
 }

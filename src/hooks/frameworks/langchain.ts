@@ -2,6 +2,7 @@
 import { ClientCall } from '../../tracking/client-call.js';
 import { type Context, contextStorage, currentScope, runInScope } from '../../tracking/context.js';
 import { isEmptyValue } from '../../tracking/empty-value.js';
+import { listener } from '../../tracking/ledger.js';
 import type { Scope } from '../../tracking/scope.js';
 import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
@@ -24,6 +25,7 @@ interface Runnable {
 type Callable = (...args: unknown[]) => Promise<unknown>;
 
 interface AsyncCaller {
+  maxConcurrency?: number;
   callWithRetries(retries: number, callable: Callable, ...rest: unknown[]): Promise<unknown>;
 }
 
@@ -43,7 +45,11 @@ function patchCaller(prototype: AsyncCaller): void {
         const client = queueingBatch ? undefined : new ClientCall({ framework: true });
         // A queue starts each task in the context of the one that freed its slot. We put back our own part alone.
         const context: Context = { scope: currentScope(), client };
-        const bound: Callable = (...args) => contextStorage.run(context, callable, ...args);
+        const scopeId = this.maxConcurrency === Infinity ? undefined : context.scope?.place.scopeId;
+        const bound: Callable = (...args) => {
+          const call = () => contextStorage.run(context, callable, ...args);
+          return scopeId === undefined ? call() : listener.activate(scopeId, call);
+        };
         const loop = () => original.call(this, retries, bound, ...rest);
         return client ? client.run(loop) : loop();
       },

@@ -15,7 +15,7 @@ export class Retries {
 
   /** The latest call, open or not. */
   get call(): Call | undefined {
-    return this.#client?.call as Call | undefined;
+    return this.#client?.call;
   }
 
   /** A try begins: of the open call, or of a new one. */

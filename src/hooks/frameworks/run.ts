@@ -2,6 +2,7 @@
 import type { ScopeKind, ScopeResult } from '../../events/events.js';
 import { guarded } from '../../platform/guard.js';
 import { currentScope, runInScope } from '../../tracking/context.js';
+import { listener } from '../../tracking/ledger.js';
 import { openScope } from '../../tracking/run-scope.js';
 import type { Scope } from '../../tracking/scope.js';
 import { isAbort, isTimeout } from '../../tracking/thrown.js';
@@ -144,7 +145,9 @@ export async function follow<T>(run: Run, work: () => Promise<T>, ending: Ending
 
 /** Does `work` within `run`, if there is one, and ends the run with it. */
 export function within<T>(run: Run | undefined, work: () => Promise<T>, ending?: Ending<T>): Promise<T> {
-  return run ? follow(run, () => runInScope(run.scope, work), ending) : work();
+  if (!run) return work();
+  const { scope } = run;
+  return follow(run, () => listener.activate(scope.id, () => runInScope(scope, work)), ending);
 }
 
 type Advance<T> = (step: () => Promise<IteratorResult<T>>, leaving: boolean) => Promise<IteratorResult<T>>;

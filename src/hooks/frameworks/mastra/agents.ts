@@ -1,12 +1,10 @@
-// Mastra's agents run on workflows of its own, with a dozen steps, which we keep apart from the app's.
-import { contextStorage, currentScope } from '../../tracking/context.js';
-import type { Scope } from '../../tracking/scope.js';
-import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
-import { patch } from '../patch.js';
-import { Retries } from './retries.js';
-import { type Ending, endWithValue, Run, safely, within } from './run.js';
+import { contextStorage, currentScope } from '../../../tracking/context.js';
+import type { Scope } from '../../../tracking/scope.js';
+import { patch } from '../../patch.js';
+import { Retries } from '../retries.js';
+import { type Ending, endWithValue, Run, safely, within } from '../run.js';
 
-type Method<Result> = (...args: unknown[]) => Promise<Result>;
+export type Method<Result> = (...args: unknown[]) => Promise<Result>;
 
 interface Answer {
   text?: unknown;
@@ -39,32 +37,16 @@ interface Agent {
   convertTools: Method<Tools>;
 }
 
-interface Engine {
-  options?: { tracingPolicy?: { internal?: number } };
-  execute(params: { workflowId: string; abortController?: AbortController }): Promise<WorkflowResult>;
-  executeStepWithRetry(id: string, runStep: () => Promise<unknown>, params: { workflowId: string }): Promise<unknown>;
-}
-
-interface WorkflowResult {
-  status?: string;
-  error?: unknown;
-}
-
 interface AgentRun {
   run: Run;
   signal: AbortSignal | undefined;
   retries: Retries;
 }
 
-/** The bit of a tracing policy by which Mastra hides a workflow. */
-const INTERNAL_WORKFLOW = 1;
-const AGENT_LOOP = 'agentic-loop';
-const MODEL_STEP = 'llm-execution';
-
 const agentRuns = new WeakMap<Scope, AgentRun>();
-const patched = new WeakSet<object>();
+const watchedTools = new WeakSet<object>();
 
-function currentAgent() {
+export function currentAgent() {
   const scope = currentScope();
   return scope && agentRuns.get(scope);
 }
@@ -77,12 +59,12 @@ const openAgent = safely((agent: Agent, options: unknown) => {
 });
 
 /** An abort ends an agent without an error. */
-function endRetries(agent: AgentRun | undefined, error?: unknown): void {
+export function endRetries(agent: AgentRun | undefined, error?: unknown): void {
   agent?.retries.end(error ?? agent.signal?.reason);
 }
 
 /** The step holds one layer of retries, and the models to fall back to. When all have failed, Mastra may run it again. */
-async function runModelStep({ retries }: AgentRun, runStep: () => Promise<unknown>): Promise<unknown> {
+export async function runModelStep({ retries }: AgentRun, runStep: () => Promise<unknown>): Promise<unknown> {
   const client = retries.begin();
   const result = await contextStorage.run({ scope: client.scope, client }, runStep);
   if (retries.call?.event) retries.end();
@@ -129,7 +111,7 @@ const STREAM: Ending<Stream> = {
   threw: ANSWER.threw,
 };
 
-const openStep = safely((name: string) => Run.open('step', name));
+export const openStep = safely((name: string) => Run.open('step', name));
 
 /** Mastra hands a tool's error to the model, whether it was thrown or returned. */
 const TOOL: Ending<unknown> = { threw: (run, error) => run.caught(error) };
@@ -139,8 +121,8 @@ const watchTools = safely((tools: Tools) => {
   const agent = currentAgent()?.run;
   for (const [name, tool] of Object.entries(tools)) {
     const execute = tool?.execute;
-    if (!tool || typeof execute !== 'function' || patched.has(tool)) continue;
-    patched.add(tool);
+    if (!tool || typeof execute !== 'function' || watchedTools.has(tool)) continue;
+    watchedTools.add(tool);
     tool.execute = async function (this: unknown, ...args) {
       agent?.busy(1);
       try {
@@ -152,7 +134,7 @@ const watchTools = safely((tools: Tools) => {
   }
 });
 
-function patchAgent(prototype: Agent): void {
+export function patchAgent(prototype: Agent): void {
   function watch<Result>(original: Method<Result>, ending: Ending<Result>): Method<Result> {
     return function (this: Agent, ...args) {
       return within(openAgent(this, args[1]), () => original.apply(this, args), ending);
@@ -171,70 +153,3 @@ function patchAgent(prototype: Agent): void {
       },
   );
 }
-
-function isInternal(engine: Engine): boolean {
-  return !!currentAgent() || !!((engine.options?.tracingPolicy?.internal ?? 0) & INTERNAL_WORKFLOW);
-}
-
-const openWorkflow = safely((engine: Engine, id: string) => (isInternal(engine) ? undefined : Run.openFlow(id)));
-
-/** Gives the function to run for each try of a step. */
-const watchStep = safely((engine: Engine, id: string, runStep: () => Promise<unknown>, workflowId: string) => {
-  const name = id.slice(`workflow.${workflowId}.step.`.length);
-  const agent = currentAgent();
-  if (agent && name === MODEL_STEP) return () => runModelStep(agent, runStep);
-  return isInternal(engine) ? runStep : () => within(openStep(name), runStep);
-});
-
-function patchEngine(prototype: Engine): void {
-  patch(
-    prototype,
-    'execute',
-    (original) =>
-      function (this: Engine, params) {
-        // A stream that nobody reads never ends, though its loop does.
-        const agent = params.workflowId === AGENT_LOOP && currentAgent();
-        if (agent) return original.call(this, params).finally(() => endRetries(agent));
-        return within(openWorkflow(this, params.workflowId), () => original.call(this, params), {
-          // A workflow that fails still resolves, and says so in its status.
-          returned(run, { status, error }) {
-            if (status === 'failed') run.threw(error);
-            else run.end(status === 'canceled' ? 'cancelled' : 'ok');
-          },
-        });
-      },
-  );
-  patch(
-    prototype,
-    'executeStepWithRetry',
-    (original) =>
-      function (this: Engine, id, runStep, params) {
-        return original.call(this, id, watchStep(this, id, runStep, params?.workflowId) ?? runStep, params);
-      },
-  );
-}
-
-/** The classes live in files whose names change with each release, so we take them from the entry points. */
-function entryPatch<Prototype extends object>(
-  entry: string,
-  className: string,
-  methods: (keyof Prototype)[],
-  patchClass: (prototype: Prototype) => void,
-): ModulePatch {
-  return {
-    name: '@mastra/core',
-    file: new RegExp(`^@mastra/core/dist/${entry}/index\\.c?js$`),
-    bindings: [className, 'exports'],
-    apply(bindings) {
-      const exported = bindings[className] ?? (bindings.exports as Record<string, unknown> | undefined)?.[className];
-      const prototype = prototypeWith<Prototype>(exported, ...methods);
-      if (prototype) patchClass(prototype);
-      return !!prototype;
-    },
-  };
-}
-
-export const MASTRA_PATCHES = [
-  entryPatch('agent', 'Agent', ['generate', 'resumeGenerate', 'stream', 'resumeStream', 'convertTools'], patchAgent),
-  entryPatch('workflows', 'DefaultExecutionEngine', ['execute', 'executeStepWithRetry'], patchEngine),
-];
