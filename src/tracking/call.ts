@@ -168,6 +168,7 @@ export class Call implements Undecided {
     const { event: last, answer } = this.#last;
     const retried = attempt.number > 1;
     const scopeResult = scope?.named?.result;
+    const scopeThrew = scopeResult === 'error' || scopeResult === 'cancelled';
     const event: CallEvent = {
       type: 'call',
       call: info,
@@ -181,9 +182,8 @@ export class Call implements Undecided {
       limited: this.#limited,
       inferred: (retried && !this.#owner && readClient(attempt.headers).invocationId === undefined) || undefined,
       hiddenRetries: (retried && (!!this.#owner || readClient(attempt.headers).retriesByItself)) || undefined,
-      // When a scope throws and takes the process down, the calls that it leaves are no news.
-      outlived:
-        (!!scopeResult && !(scopeResult === 'error' && (outcome ?? last.outcome) === 'interrupted')) || undefined,
+      // When a scope throws or is aborted, and takes the process down, the calls that it leaves are no news.
+      outlived: (!!scopeResult && !(scopeThrew && (outcome ?? last.outcome) === 'interrupted')) || undefined,
       firstChunkMs: attempt.streaming && attempt.firstChunkAt ? attempt.firstChunkAt - info.startedAt : undefined,
       responseId: answer.responseId,
       responseModel: answer.responseModel,

@@ -78,6 +78,9 @@ test('does the same in CommonJS, and finds a pipeline that can never finish', ()
 test('names the limit behind a timeout, which is no orphan', () =>
   expectCases(APP, { timeout: { calls: ['flow/a/- timeout'], anomalies: ['masked_rate_limit flow/a/-'] } }));
 
+test('a call that an aborted run leaves behind at exit is no orphan', () =>
+  expectCases(APP, { abortAndExit: { calls: ['flow/a/- interrupted'] } }));
+
 test('names a run that nobody awaits', () => expectOrphan(APP, ['orphaned_promise flow/a/-']));
 
 test('labels calls in a bundle, and leaves the judging to explicit scopes', () =>

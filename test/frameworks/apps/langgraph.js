@@ -133,6 +133,12 @@ main({
     const { signal, fetch } = abortOnRequest();
     return run(graph({ a: asks(chat(m, { fetch }), 'HANG') }), { signal });
   },
+  async abortAndExit(m) {
+    const { signal, fetch } = abortOnRequest();
+    const deaf = () => new OpenAI({ ...endpoint, fetch }).responses.create({ model: m, input: 'HANG' });
+    await run(graph({ a: deaf }), { signal }).catch(() => sleep(50));
+    process.exit();
+  },
   async slowStream(m) {
     const stream = graph({ a: asks(chat(m), 'one') }).stream(START, { streamMode: 'messages' });
     return (await read(stream, { pause: () => sleep(50) })).map(([chunk]) => chunk.text);
