@@ -118,6 +118,20 @@ test('a dead worker is restarted, as a counter reset', async () => {
   expect(ourLines(stderr)).toEqual([expect.stringContaining('restarted')]);
 });
 
+test('a worker that keeps dying is not restarted without end', async () => {
+  const { run } = await setUp();
+  const { stdout } = await run(`
+    const workers = [];
+    process.on('worker', (worker) => workers.push(worker));
+    for (let round = 0; round < 9; round++) {
+      await ask(); await flush();
+      await workers.at(-1).terminate();
+    }
+    console.log(workers.length);
+  `);
+  expect(stdout).toBe('6\n');
+});
+
 describe('a worker that cannot start is reported once, with the fix', () => {
   const SOURCE = `await agent('summed', ask); await ask();`;
   function expectReport({ stderr }, fix) {

@@ -98,21 +98,33 @@ describe('register-sdk', () => {
     );
   });
 
-  test('nests requests under a scope whose function it did not wrap, as with a framework', async () => {
+  test("nests requests under a framework's agents, whose functions it does not wrap", async () => {
     const { sink, run } = await setUp();
     const source = `
-      import { openScope, runToEnd } from '${join(ROOT, 'dist/tracking/run-scope.js')}';
-      const framework = (kind, name, work) => runToEnd(openScope({ kind, name }), work);
-      await pipeline('explicit', () => framework('agent', 'node', () => framework('step', 'tool', async () => {
+      import { Annotation, START, StateGraph } from '@langchain/langgraph';
+      const node = async () => {
         await (await fetch(urls.openai + '/weather')).text();
         await ask();
-      })));
+        return { done: true };
+      };
+      const state = Annotation.Root({ done: Annotation({ reducer: (_, next) => next }) });
+      const graph = new StateGraph(state).addNode('one', node).addNode('two', node).addEdge(START, 'one').addEdge(START, 'two');
+      await graph.compile({ name: 'graph' }).invoke({});
     `;
     await run(source, { preload });
-    const above = ['step tool', 'invoke_agent node', 'invoke_workflow explicit'];
-    expect(lineage(sink, sink.spansNamed('GET')[0])).toEqual(['GET', ...above]);
-    expect(lineage(sink, sink.spansNamed(CALL)[0])).toEqual([CALL, ...above]);
-    expect(sink.spans.flatMap((span) => span.links)).toEqual([]);
+    for (const name of ['GET', CALL]) {
+      const lineages = sink.spansNamed(name).map((span) => lineage(sink, span));
+      expect(lineages.sort()).toEqual(
+        ['one', 'two'].map((node) => [name, `invoke_agent ${node}`, 'invoke_workflow graph']),
+      );
+    }
+  });
+
+  test('sends nothing and prints the summary when nothing is named', async () => {
+    const { run } = await setUp();
+    const env = { OTEL_EXPORTER_OTLP_ENDPOINT: '' };
+    const { stderr } = await run(`await agent('summed', ask);`, { preload, env });
+    expect(stderr).toContain('summed');
   });
 });
 
