@@ -1,4 +1,5 @@
 // A signal that nobody handles ends the process with no `exit` event.
+import { queueMicrotask } from '../platform/clock.js';
 import { guarded } from '../platform/guard.js';
 import { patch, type Undo, undoAll } from './patch.js';
 
@@ -20,7 +21,8 @@ export function hookSignals(ending: () => void): Undo {
   // The first process of a container is not killed by a signal that it leaves alone.
   if (process.pid === 1) return () => {};
   const end = guarded('the signal hook', ending);
-  const onTerminate = () => process.kill(process.pid, 'SIGTERM');
+  // Only a real signal comes with its number. An app's own `process.emit('SIGTERM')` kills nothing.
+  const onTerminate = (_: string, number?: number) => number !== undefined && process.kill(process.pid, 'SIGTERM');
   const othersListen = (signal: NodeJS.Signals) => process.listeners(signal).some((it) => it !== onTerminate);
 
   function onNewListener(event: string | symbol, listener: unknown): void {

@@ -2,6 +2,7 @@ import timers from 'node:timers';
 
 // Taken at load, so that an app's fake timers neither stop ours nor see them.
 export const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate } = timers;
+export const { queueMicrotask } = globalThis;
 const wallClock = Date.now;
 const monotonic = performance.now.bind(performance);
 

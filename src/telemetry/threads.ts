@@ -1,6 +1,7 @@
 // The app's own worker threads send their events to the main thread, so that one exporter, log and summary serve all.
 import type { Output, WatchEvent } from '../events/events.js';
 import type { Runtime } from '../events/runtime.js';
+import { queueMicrotask } from '../platform/clock.js';
 import { guarded } from '../platform/guard.js';
 import { FLUSH_DEADLINE_MS, LOAD_DEADLINE_MS } from './handover.js';
 import { awaitWaits } from './waits.js';
@@ -10,8 +11,6 @@ type Message = WatchEvent[] | Int32Array;
 
 const threads = process.getBuiltinModule('node:worker_threads');
 const CHANNEL = 'ratewatch.events';
-// Taken at load, since an app's fake timers replace it.
-const microtask = queueMicrotask;
 
 export const forwardsToMainThread = () => !threads.isMainThread && threads.getEnvironmentData(CHANNEL) === true;
 
@@ -53,7 +52,7 @@ export function forwardingOutput(): Output {
   const send = () => batch.length > 0 && post(batch.splice(0));
   return {
     write(event) {
-      if (batch.push(event) === 1) microtask(send);
+      if (batch.push(event) === 1) queueMicrotask(send);
     },
     flush() {
       const flushed = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));

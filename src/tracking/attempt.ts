@@ -80,6 +80,8 @@ export class Attempt {
     this.client = context?.client;
     this.scope = this.client ? this.client.scope : currentScope(context);
     if (this.client) this.client.requests++;
+    // That `fetch` is built on this transport, which has the better view.
+    if (context?.fetching && context.fetching.status === undefined) context.fetching.#withdraw();
     if (context?.passage?.open) this.passage = context.passage;
   }
 
@@ -129,8 +131,7 @@ export class Attempt {
     if (this.done || !this.call || !this.request) return false;
     if (status >= 300 && status < 400) {
       // The client follows a redirect with a request of its own, which takes this one's place.
-      this.done = true;
-      this.call.withdraw();
+      this.#withdraw();
       return false;
     }
     this.status = status;
@@ -140,6 +141,13 @@ export class Attempt {
     this.call.responded(this);
     this.passage?.responded(status, headers);
     return true;
+  }
+
+  #withdraw(): void {
+    if (this.done) return;
+    this.done = true;
+    this.call?.withdraw();
+    this.#requestBody = this.call = undefined;
   }
 
   data(bytes: Uint8Array): void {

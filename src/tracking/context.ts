@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Attempt } from './attempt.js';
 import type { ClientCall } from './client-call.js';
 import type { Passage } from './gate.js';
 import type { Scope } from './scope.js';
@@ -7,6 +8,8 @@ import type { Scope } from './scope.js';
 export interface Context {
   scope?: Scope;
   client?: ClientCall;
+  /** The request that a `fetch` around this code is making. */
+  fetching?: Attempt;
   passage?: Passage;
 }
 

@@ -1,12 +1,12 @@
 import { guarded } from '../../platform/guard.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt, type RequestBody } from '../../tracking/attempt.js';
+import { contextStorage } from '../../tracking/context.js';
 import { type Fetch, gate } from '../../tracking/gate.js';
 import { patch, type Undo, undoAll } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { FetchBody } from './fetch-body.js';
 import { headerSource } from '../../providers/headers.js';
-import { modelRequests } from './model-requests.js';
 import { observeStream, unpatchStreams } from './web-streams.js';
 
 export type { Fetch };
@@ -14,6 +14,8 @@ export type { Fetch };
 const watchedFetches = new WeakSet<Fetch>();
 
 export function hookFetch(): Undo {
+  // Node 20 can be started without it.
+  if (typeof globalThis.fetch !== 'function') return unpatchStreams;
   return undoAll([unpatchStreams, patch(globalThis as { fetch: Fetch }, 'fetch', watchedFetch)]);
 }
 
@@ -22,10 +24,8 @@ export function watchedFetch(original: Fetch): Fetch {
   const watched: Fetch = function (...args) {
     const attempt = attemptFor(args[0], args[1]);
     if (!attempt) return original.apply(this, args);
-    const seen = ++modelRequests.count;
-    const response = original.apply(this, args);
-    // This `fetch` is built on another transport of ours, which has the better view.
-    if (modelRequests.count !== seen) attempt.done = true;
+    const context = { ...contextStorage.getStore(), fetching: attempt };
+    const response = contextStorage.run(context, () => original.apply(this, args));
     if (attempt.done || typeof response?.then !== 'function') return response;
     if (!streamedBody(args[0], args[1])) sent(attempt, args[1]?.body);
     return response.then(

@@ -6,7 +6,6 @@ import { before, patch, type Undo, undoAll } from '../patch.js';
 import { gate } from '../../tracking/gate.js';
 import { BodyCollector } from './collector.js';
 import { headerSource } from '../../providers/headers.js';
-import { modelRequests } from './model-requests.js';
 import { observeResponse } from './node-streams.js';
 
 type Writer = (this: ClientRequest, ...args: unknown[]) => unknown;
@@ -48,7 +47,6 @@ function attemptFor(request: ClientRequest): Attempt | undefined {
   const url = path.startsWith('/') ? `${protocol}//${String(request.getHeader('host') ?? request.host)}${path}` : path;
   const route = recognise(url);
   if (!route || request.destroyed) return undefined;
-  modelRequests.count++;
   const attempt = new Attempt(route, url, headerSource(request.getHeaders()));
 
   let idleTimeout = false;

@@ -7,7 +7,6 @@ import { isAbort } from '../../tracking/thrown.js';
 import { before, patch, type Undo } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { headerSource } from '../../providers/headers.js';
-import { modelRequests } from './model-requests.js';
 import { observeResponse } from './node-streams.js';
 
 type Authority = string | { protocol?: string; host?: string };
@@ -56,7 +55,6 @@ const watchStream = guarded(
     const url = `${origin}${String(headers[':path'])}`;
     const route = recognise(url);
     if (!route) return;
-    modelRequests.count++;
     const attempt = new Attempt(route, url, headerSource(headers));
     const body = new BodyCollector();
     before(stream, 'write', (piece) => body.add(piece));
