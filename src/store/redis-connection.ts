@@ -18,7 +18,8 @@ export interface ScriptOptions extends CommandOptions {
 
 const LATE = Symbol('late');
 const DEFAULT_TIMEOUT_MS = 5000;
-const PASSING_REPLIES = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|READONLY)\b/;
+const PASSING_REPLIES = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|READONLY|MOVED|ASK)\b/;
+const MOVED = /: MOVED \d+ (.*):(\d+)$/;
 
 export function isRedisUrl(store: string): boolean {
   return /^rediss?:\/\//i.test(store);
@@ -35,6 +36,9 @@ export class RedisConnection {
   readonly #url: string;
   readonly #database: number;
   readonly #scriptNames = new Map<string, string>();
+  /** In a cluster: the other nodes by their address, and the one that last held each key. */
+  readonly #nodes = new Map<string, RedisConnection>();
+  readonly #nodeOfKey = new Map<string | undefined, RedisConnection>();
   #client: Redis | undefined;
   #ready: Promise<Redis> | undefined;
 
@@ -65,7 +69,7 @@ export class RedisConnection {
       const answer = await Promise.race([ready.then(command), late]);
       if (answer !== LATE) return answer;
       // A server that vanished without closing the socket would otherwise hold up every later command too.
-      if (this.#ready === ready && this.#client?.status === 'ready') this.close();
+      if (this.#ready === ready && this.#client?.status === 'ready') this.#hangUp();
       throw this.#unreachable(`no answer in ${timeoutMs} ms`);
     } catch (error) {
       throw this.#explain(error);
@@ -74,8 +78,37 @@ export class RedisConnection {
     }
   }
 
-  /** Runs a Lua script. Its text is sent once for each connection. */
-  script(lua: string, keys: string[], args: ScriptArgument[], options: ScriptOptions = {}): Promise<unknown> {
+  /** Runs a Lua script, in a cluster on the node that holds its keys. Its text is sent once for each connection. */
+  async script(lua: string, keys: string[], args: ScriptArgument[], options: ScriptOptions = {}): Promise<unknown> {
+    try {
+      return await (this.#nodeOfKey.get(keys[0]) ?? this).#scriptHere(lua, keys, args, options);
+    } catch (error) {
+      this.#nodeOfKey.delete(keys[0]);
+      const [, host, port] = MOVED.exec((error as Error).message) ?? [];
+      if (host === undefined || port === undefined) throw error;
+      const node = this.#nodeAt(host, port);
+      this.#nodeOfKey.set(keys[0], node);
+      return node.#scriptHere(lua, keys, args, options);
+    }
+  }
+
+  /** Drops the sockets. A later command connects again. */
+  close(): void {
+    this.#hangUp();
+    for (const node of this.#nodes.values()) node.close();
+  }
+
+  #nodeAt(host: string, port: string): RedisConnection {
+    const url = new URL(this.#url);
+    // No host means the same one.
+    if (host) url.hostname = host.includes(':') ? `[${host}]` : host;
+    url.port = port;
+    const node = this.#nodes.get(url.host) ?? new RedisConnection(url.href);
+    this.#nodes.set(url.host, node);
+    return node;
+  }
+
+  #scriptHere(lua: string, keys: string[], args: ScriptArgument[], options: ScriptOptions): Promise<unknown> {
     const name = this.#scriptNames.get(lua) ?? `script${this.#scriptNames.size}`;
     this.#scriptNames.set(lua, name);
     return this.run((redis) => {
@@ -84,14 +117,15 @@ export class RedisConnection {
     }, options);
   }
 
-  /** Drops the socket. A later command connects again. */
-  close(): void {
+  #hangUp(): void {
     this.#client?.stream?.destroy();
     this.#client = this.#ready = undefined;
   }
 
   async #connect(): Promise<Redis> {
-    const { Redis } = await import('ioredis');
+    const { Redis } = await import('ioredis').catch((error: unknown) => {
+      throw new StoreError(`Cannot load ioredis (${String(error)}). In a bundle, mark it as external.`);
+    });
     const client = new Redis(this.#url, {
       lazyConnect: true,
       retryStrategy: null,
@@ -102,7 +136,7 @@ export class RedisConnection {
       protocol: 2,
     });
     this.#client = client;
-    const forget = () => this.#client === client && this.close();
+    const forget = () => this.#client === client && this.#hangUp();
     client.on('connect', () => client.stream.unref()).on('end', forget);
     // The event has the real cause, where `connect` only says that the connection closed.
     const failed = new Promise<never>((_, reject) => client.on('error', reject));
