@@ -1,5 +1,6 @@
 import type { Worker } from 'node:worker_threads';
 import { now } from '../platform/clock.js';
+import { ownFile } from '../platform/require.js';
 import {
   CANNOT_LOAD,
   DIED,
@@ -35,7 +36,7 @@ export class WorkerHandle {
   constructor(setup: Omit<WorkerSetup, 'shared'>, predecessor?: WorkerHandle) {
     const shared = this.#shared;
     if (predecessor) shared[TROUBLE_REPORTED] = Atomics.load(predecessor.#shared, TROUBLE_REPORTED);
-    const file = new URL('worker/ratewatch-worker.js', import.meta.url);
+    const file = ownFile('telemetry/worker/ratewatch-worker.js');
     // A worker reports a missing file through an event, which an exiting process would wait for in vain.
     process.getBuiltinModule('node:fs').accessSync(file);
     this.#worker = new (process.getBuiltinModule('node:worker_threads').Worker)(file, {

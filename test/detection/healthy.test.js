@@ -77,7 +77,14 @@ test.skipIf(!existsSync(RECORDINGS))(
       const { outcome, usage } = app.calls.find(({ call }) => call.place.step === id) ?? {};
       return { id, healthy: outcome === 'ok', inputTokens: usage?.input ?? null, outputTokens: usage?.output ?? null };
     });
-    expect(seen).toEqual(recordings.map(({ id, expect: { note: _, ...due } }) => ({ id, ...due })));
+    expect(seen).toEqual(
+      recordings.map(({ id, expect: { healthy, inputTokens, outputTokens } }) => ({
+        id,
+        healthy,
+        inputTokens,
+        outputTokens,
+      })),
+    );
     const healthy = new Set(
       recordings.filter((it) => it.expect.healthy || it.id.includes('queued')).map(({ id }) => id),
     );

@@ -1,3 +1,4 @@
+import { ownFile } from '../../platform/require.js';
 import { reportOnce } from '../../platform/terminal.js';
 import { patch, type Undo, undoAll } from '../patch.js';
 import { HANDOVER_KEY, handoverLine, loadedWithHandover, withHandover } from './handover.js';
@@ -60,7 +61,7 @@ export function hookModules(patches: readonly ModulePatch[]): Undo {
   } else {
     const data = patches.map(({ file, bindings }) => ({ file, bindings }));
     try {
-      Module.register(new URL('loader.js', import.meta.url), { data });
+      Module.register(ownFile('hooks/modules/loader.js'), { data });
     } catch {
       // We were bundled, or may not start a thread. The wire alone will do.
     }

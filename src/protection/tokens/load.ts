@@ -1,3 +1,4 @@
+import { requireLazily } from '../../platform/require.js';
 import { reportOnce } from '../../platform/terminal.js';
 
 const loaded = new Map<string, unknown>();
@@ -5,10 +6,8 @@ const loaded = new Map<string, unknown>();
 /** Loads a dependency on first use. A bundle may be deployed without it, and the estimates are then rougher. */
 export function loadOptional<T>(name: string): T | undefined {
   if (loaded.has(name)) return loaded.get(name) as T | undefined;
-  const { createRequire } = process.getBuiltinModule('node:module');
   try {
-    // A CommonJS bundle has no `import.meta.url`.
-    loaded.set(name, createRequire(import.meta.url ?? __filename)(name));
+    loaded.set(name, requireLazily(name));
   } catch {
     loaded.set(name, undefined);
     reportOnce(name, `${name} cannot be loaded, so token estimates are rougher. Install it beside your bundle.`);
