@@ -6,7 +6,7 @@ import { startSimulator } from '../dist/entries/testing.js';
 import { printTable } from './support/markdown.js';
 
 const ROUNDS = Number(process.argv[2] ?? 3);
-const RUNS = { LangGraph: 200, 'OpenAI Agents': 200, 'AI SDK': 300, Mastra: 50 };
+const RUNS = { LangGraph: 150, 'OpenAI Agents': 150, 'AI SDK': 200, Mastra: 30 };
 const APP = join(import.meta.dirname, 'frameworks', 'app.js');
 const env = { RATEWATCH_QUIET: '1', MASTRA_TELEMETRY_DISABLED: '1' };
 
