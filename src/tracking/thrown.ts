@@ -15,9 +15,10 @@ interface ErrorLike {
 const MAX_CAUSES = 8;
 // ECONNABORTED is axios's code for a timeout.
 const TIMEOUT = /time_?d?_?out|ECONNABORTED/i;
-const ABORT = /abort|cancel/i;
+// ERR_HTTP2_STREAM_CANCEL is Node's code for a request whose connection could not be made.
+const ABORT = /abort|(?<!HTTP2_STREAM_)cancel/i;
 const CLASS_NAME = /^[A-Z]\w{0,63}$/;
-const SYSTEM_CODE = /^(E[A-Z_]{2,20}|(ERR|UND_ERR)_[A-Z0-9_]{1,50})$/;
+const SYSTEM_CODE = /^(E[A-Z_]{2,20}|(ERR|UND_ERR)_[A-Z0-9_]{1,50}|[A-Z_]{0,30}(CERT|SIGNATURE)[A-Z_]{0,30})$/;
 
 /** The error and those behind it, outermost first. */
 export function causesOf(error: unknown): ErrorLike[] {

@@ -74,8 +74,9 @@ export async function setUpHost() {
     );
     const sorted = (list) => list.map((item) => JSON.stringify(item)).sort();
     expect(sorted(calls)).toEqual(sorted(expected));
-    expect(sink.total('ratewatch.attempts')).toBe(3 * names.length);
-    expect(sink.total('ratewatch.tokens')).toBe(30 * names.length);
+    const model = { 'gen_ai.request.model': 'gpt-5' };
+    expect(sink.total('ratewatch.attempts', model)).toBe(3 * names.length);
+    expect(sink.total('ratewatch.tokens', model)).toBe(30 * names.length);
     expect(sink.total('ratewatch.anomalies', { 'ratewatch.anomaly.kind': 'retry_absorbed' })).toBe(names.length);
     expect(sink.total('ratewatch.anomalies')).toBe(names.length);
   }
