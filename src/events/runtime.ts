@@ -10,7 +10,7 @@ export interface ScopeOptions {
 /** Looks on while a function runs, to learn whether its result rests on a call that went wrong. It has no span. */
 export interface Probe {
   run<T>(work: () => T): T;
-  /** Ends the probe. Gives the calls that failed, were cut or came back empty, with no later success to make up. */
+  /** Ends the probe. Gives the calls that failed, were cut or came back empty, and were not made up for. */
   close(): CallEvent[];
   /** After `close`: those calls have been dealt with, so no scope above is blamed for them. */
   forgive(): void;

@@ -9,8 +9,9 @@ export abstract class ProtectionError extends Error {
   /** What went wrong, in the terms of the telemetry. */
   readonly failure: Failure;
 
-  protected constructor(brand: string, message: string, failure: Failure, cause?: unknown) {
+  protected constructor(message: string, failure: Failure, cause?: unknown) {
     super(message, cause === undefined ? undefined : { cause });
+    const { brand = 'ProtectionError' } = new.target;
     this.name = brand;
     this.failure = failure;
     Object.defineProperties(this, {
@@ -77,7 +78,7 @@ export class RetryBudgetError extends ProtectionError {
     const message =
       `${REASONS[reason]}: ${what} after ${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}` +
       `${describeOrigin(details)}. Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
-    super(RetryBudgetError.brand, message, failure, details.cause);
+    super(message, failure, details.cause);
     this.reason = reason;
     this.pool = details.pool;
     this.limit = failure.limit;
@@ -113,7 +114,7 @@ export class PromptTooLargeError extends ProtectionError {
     const message =
       `The request needs about ${tokens} tokens, over the ${limit ? "pool's limit" : 'ceiling'} of ${maxTokens}` +
       `${describeOrigin(details)}. Shorten the prompt${limit ? ' or lower its output limit' : ''}.`;
-    super(PromptTooLargeError.brand, message, { class: 'too_large', limit });
+    super(message, { class: 'too_large', limit });
     this.tokens = tokens;
     this.maxTokens = maxTokens;
     this.pool = details.pool;
@@ -133,7 +134,7 @@ export class TruncatedStreamError extends ProtectionError {
 
   constructor(details: Origin & { cause?: unknown }) {
     const message = `The stream ended before the answer was complete${describeOrigin(details)}.`;
-    super(TruncatedStreamError.brand, message, { class: 'connection_error' }, details.cause);
+    super(message, { class: 'connection_error' }, details.cause);
     this.pool = details.pool;
     this.agent = details.agent;
     this.step = details.step;

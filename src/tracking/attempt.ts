@@ -111,7 +111,13 @@ export class Attempt {
 
   /** Equal for equal requests. Only failures need it, so it is worked out on demand. */
   fingerprint(): string {
-    return (this.#fingerprint ??= `${this.url} ${process.getBuiltinModule('node:crypto').hash('sha256', this.#requestBody ?? '')}`);
+    const body = this.#requestBody ?? '';
+    return (this.#fingerprint ??= `${body.length} ${this.url} ${process.getBuiltinModule('node:crypto').hash('sha256', body)}`);
+  }
+
+  /** Most requests differ in length, which spares the hash. */
+  matches(fingerprint: string): boolean {
+    return Number.parseInt(fingerprint) === this.#requestBody?.length && fingerprint === this.fingerprint();
   }
 
   /** The request's body is complete, or will never be seen. Only the first call counts. */
@@ -201,6 +207,8 @@ export class Attempt {
     // How soon an error's body gets read is the client's affair, not the provider's latency.
     const endedAt = at ?? (this.refused ? this.activeAt : now());
     const event = this.#describe(call, request, answer, endedAt);
+    // Its call may end after we have let go of the request.
+    if (answer.failure && this.scope) this.fingerprint();
     call.attemptEnded(this, event, answer);
     this.passage?.ended(event, answer);
     this.#requestBody = this.reader = this.body = this.#signal = undefined;

@@ -76,7 +76,8 @@ export class Call implements Undecided {
   }
 
   responded(attempt: Attempt): void {
-    if (!attempt.refused) return this.scope?.answered(this.info.startedAt, attempt);
+    const { model, startedAt } = this.info;
+    if (!attempt.refused) return this.scope?.answered({ model, startedAt, matches: (other) => attempt.matches(other) });
     noteRefusal(this);
     this.#awaitRetry();
   }
@@ -197,8 +198,7 @@ export class Call implements Undecided {
 
     if (!isTroubled(event)) return event.outcome === 'ok' ? scope?.progressed() : undefined;
     if (event.outlived && !info.stream) return;
-    const cutInSilence = event.outcome === 'truncated' && !event.failure;
-    this.trouble = { call: event, fingerprint: cutInSilence ? attempt.fingerprint() : undefined };
+    this.trouble = { call: event, fingerprint: scope && attempt.fingerprint() };
     scope?.addTrouble(this.trouble);
   }
 

@@ -1,6 +1,7 @@
 import type { Probe } from '../events/runtime.js';
 import { guarded } from '../platform/guard.js';
 import { currentScope, runInScope } from './context.js';
+import { Doubts } from './doubts.js';
 import { countDropped, listener, MAX_OPEN } from './ledger.js';
 import { openScopes, Scope, type ScopeDefinition } from './scope.js';
 import { sweepWithin } from './sweeper.js';
@@ -87,14 +88,15 @@ function endWhenAwaited<T extends PromiseLike<unknown>>(scope: Scope, thenable: 
 
 export function openProbe(): Probe {
   const scope = new Scope(currentScope());
+  const doubts = (scope.doubts = new Doubts());
   return {
     run: (work) => runInScope(scope, work),
     close() {
       scope.end('ok');
-      return scope.standingTroubles().map((trouble) => trouble.call);
+      return doubts.standing().map((trouble) => trouble.call);
     },
     forgive() {
-      for (const trouble of scope.standingTroubles()) trouble.forgiven = true;
+      for (const trouble of [...doubts.standing(), ...scope.standingTroubles()]) trouble.forgiven = true;
     },
   };
 }

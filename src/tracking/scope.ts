@@ -2,11 +2,12 @@ import type { Place, Priority, ScopeInfo, ScopeKind, ScopeResult } from '../even
 import { type Failure, isFailure } from '../events/outcomes.js';
 import type { ScopeOptions } from '../events/runtime.js';
 import { now } from '../platform/clock.js';
+import type { Doubts } from './doubts.js';
 import { isEmptyValue } from './empty-value.js';
 import { listener, nextId } from './ledger.js';
 import { outerSpan } from './outer-span.js';
 import { errorTypeOf, isAbort } from './thrown.js';
-import { type Trouble, Troubles } from './troubles.js';
+import { type AnsweredRequest, type Trouble, Troubles } from './troubles.js';
 
 const MAX_NAME_LENGTH = 200;
 // A loop that opens each scope inside the last one must not build a chain without end.
@@ -44,6 +45,8 @@ export class Scope {
   /** Which labels the app has set itself, here or above. */
   readonly #explicit: Partial<Record<ScopeKind, boolean>>;
   result: ScopeResult | undefined;
+  /** Only a probe has them. */
+  doubts: Doubts | undefined;
   undecided: Set<Undecided> | undefined;
   /** Awake time without progress, counted from the first sweep after the last of it. */
   idleMs: number | undefined;
@@ -126,15 +129,27 @@ export class Scope {
     return this.#troubles.standing();
   }
 
+  /** A call of this scope has gone wrong. */
   addTrouble(trouble: Trouble): void {
-    if (this.result) this.parent?.addTrouble(trouble);
-    else this.#troubles.add(trouble);
+    this.#inherit(trouble);
+    this.#doubt(trouble);
+  }
+
+  #inherit(trouble: Trouble): void {
+    if (!this.result) this.#troubles.add(trouble);
+    else if (this.parent) this.parent.#inherit(trouble);
+  }
+
+  #doubt(trouble: Trouble): void {
+    if (!this.result) this.doubts?.add(trouble);
+    if (this.parent) this.parent.#doubt(trouble);
   }
 
   /** A call in here has been accepted by its provider. */
-  answered(startedAt: number, request: { fingerprint(): string }): void {
-    this.#troubles.answered(startedAt, request);
-    this.parent?.answered(startedAt, request);
+  answered(request: AnsweredRequest): void {
+    this.#troubles.answered(request);
+    if (!this.result) this.doubts?.answered(request);
+    this.parent?.answered(request);
   }
 
   /** A scheduled wait begins or ends. */
@@ -162,7 +177,7 @@ export class Scope {
     for (const call of this.undecided ?? []) call.callerMovedOn(error);
     this.result = result;
     const troubles = this.standingTroubles();
-    for (const trouble of troubles) this.parent?.addTrouble(trouble);
+    if (this.parent) for (const trouble of troubles) this.parent.#inherit(trouble);
     if (!this.info) return;
 
     const endedAt = now() - (this.awaitsReader && result === 'cancelled' ? (this.idleMs ?? 0) : 0);

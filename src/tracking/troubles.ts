@@ -4,7 +4,7 @@ import { isFailure } from '../events/outcomes.js';
 /** A call that went wrong. It is handed up from scope to scope until something makes up for it. */
 export interface Trouble {
   call: CallEvent;
-  /** Identifies the request of a cut stream. */
+  /** Identifies its request, if one was sent. */
   fingerprint?: string;
   /** It has been dealt with, or reported another way. */
   forgiven?: true;
@@ -13,7 +13,22 @@ export interface Trouble {
   blamedForEmptiness?: true;
 }
 
+/** A call that its provider has accepted. */
+export interface AnsweredRequest {
+  model: string;
+  startedAt: number;
+  matches(fingerprint: string): boolean;
+}
+
 const MAX_TROUBLES = 1000;
+
+export function isRedoneBy({ fingerprint, call }: Trouble, request: AnsweredRequest): boolean {
+  return fingerprint !== undefined && call.endedAt <= request.startedAt && request.matches(fingerprint);
+}
+
+function isCutInSilence({ call }: Trouble): boolean {
+  return call.outcome === 'truncated' && !call.failure;
+}
 
 export function isTroubled({ outcome, call }: CallEvent): boolean {
   if (outcome === 'output_limit') return (call.maxTokens ?? Infinity) > 1;
@@ -32,17 +47,14 @@ export class Troubles {
     if (this.#all.push(trouble) > MAX_TROUBLES) this.#all.shift();
   }
 
-  answered(startedAt: number, request: { fingerprint(): string }): void {
-    this.#lastAnswerBegan = Math.max(this.#lastAnswerBegan, startedAt);
-    if (this.#all.length === 0) return;
-    const redone = ({ fingerprint, call }: Trouble) =>
-      fingerprint && call.endedAt <= startedAt && fingerprint === request.fingerprint();
-    this.#all = this.standing().filter((trouble) => !redone(trouble));
+  answered(request: AnsweredRequest): void {
+    this.#lastAnswerBegan = Math.max(this.#lastAnswerBegan, request.startedAt);
+    if (this.#all.length > 0) this.#all = this.standing().filter((trouble) => !isRedoneBy(trouble, request));
   }
 
   standing(): Trouble[] {
     return this.#all.filter(
-      (trouble) => !trouble.forgiven && (trouble.fingerprint || trouble.call.endedAt > this.#lastAnswerBegan),
+      (trouble) => !trouble.forgiven && (isCutInSilence(trouble) || trouble.call.endedAt > this.#lastAnswerBegan),
     );
   }
 }

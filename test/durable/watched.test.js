@@ -200,3 +200,20 @@ test('under protection, our own errors move a fallback and give a dead letter it
   expect(Date.parse(letters[0].retryAt) - Date.now()).toBeGreaterThan(1_500_000);
   expect(kinds(app)).not.toContain('swallowed_error');
 });
+
+test('the next item of a loop does not make up for a swallowed limit, but a retry or another model does', async () => {
+  const simulator = await simulatorForTest();
+  for (const prompt of ['loop 1', 'step 1', 'retry', 'other']) simulator.script(prompt, { rateLimit: 'tokens' });
+  const source = `${prelude(simulator)}
+    const quietly = (prompt) => ask(prompt).catch(() => 'missing');
+    const stages = {
+      loop: async () => [await quietly('loop 1'), await quietly('loop 2')],
+      step: async () => [await agent('a', () => quietly('step 1')), await ask('step 2', { model: 'another' })],
+      retry: () => ask('retry').catch(() => ask('retry')),
+      other: () => ask('other').catch(() => ask('other', { model: 'another' })),
+    };
+    const job = durable('job', (name) => checkpoint('stage', stages[name]));
+    for (const name in stages) await job(name, { id: name }).catch(() => {});
+    out.dead = (await dlq.list()).map(({ id }) => id).sort();`;
+  expect(JSON.parse((await runApp({ source })).stdout).dead).toEqual(['loop', 'step']);
+});

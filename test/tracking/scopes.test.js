@@ -4,6 +4,12 @@ import { isEmptyValue } from '../../dist/tracking/empty-value.js';
 import { runApp } from '../support/run-app.js';
 import { simulatorForTest } from '../support/simulator.js';
 
+test('the exported classes keep their names through the build', async () => {
+  const classes = Object.entries(await import('ratewatch')).filter(([name]) => name.endsWith('Error'));
+  expect(classes.length).toBeGreaterThan(5);
+  expect(classes.map(([, exported]) => exported.name)).toEqual(classes.map(([name]) => name));
+});
+
 describe('without the preload', () => {
   test('a scope just runs its function', async () => {
     const promise = Promise.resolve(1);
