@@ -30,7 +30,7 @@ function applyPatch(modulePatch: ModulePatch, bindings: Record<string, unknown>)
   }
   reportOnce(
     `hook for ${modulePatch.name}`,
-    `our hook does not fit this release of ${modulePatch.name}, so its calls are watched on the wire alone. Upgrade ratewatch.`,
+    `our hook does not fit this release of ${modulePatch.name}, so its calls are watched on the wire alone. Upgrade whichever of the two is older.`,
   );
 }
 
