@@ -5,11 +5,13 @@ import type { PatchTarget } from './module-patch.js';
 export const HANDOVER_KEY = 'ratewatch.handover';
 
 const PACKAGES = 'node_modules';
+/** The loader of dd-trace, Sentry and OpenTelemetry serves a stand-in under such a URL, which imports the real file. */
+const STAND_IN = /[?&]iitm=/;
 
 /** The line to add to the file at this path or URL, if it is one that we patch. */
 export function handoverLine(targets: readonly PatchTarget[], location: string): string | undefined {
   const start = location.lastIndexOf(PACKAGES);
-  if (start === -1) return undefined;
+  if (start === -1 || STAND_IN.test(location)) return undefined;
   const file = location
     .slice(start + PACKAGES.length + 1)
     .replaceAll('\\', '/')
