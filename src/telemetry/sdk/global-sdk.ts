@@ -18,11 +18,6 @@ export function startGlobalSdk(runtime: Runtime, isModelUrl: (url: string) => bo
   const link = new WorkerLink(runtime, { makesSpans: false });
   const spanProcessors = [forwardingProcessor(link)];
   const reader = forwardingReader(link);
-  const unsampled = new BasicTracerProvider({ sampler: new AlwaysOnSampler(), spanProcessors });
-  const spans = new SpanWriter(
-    trace.getTracer(SCOPE_NAME, SCOPE_VERSION),
-    unsampled.getTracer(SCOPE_NAME, SCOPE_VERSION),
-  );
 
   // Anthropic's SDK would add a span of its own to each call as soon as there is a global provider.
   process.env.ANTHROPIC_OPEN_TELEMETRY ??= 'false';
@@ -43,6 +38,13 @@ export function startGlobalSdk(runtime: Runtime, isModelUrl: (url: string) => bo
       }),
     ],
   }).start();
+
+  // A tracer taken before the start would stay idle if the SDK had another copy of the API than we do.
+  const unsampled = new BasicTracerProvider({ sampler: new AlwaysOnSampler(), spanProcessors });
+  const spans = new SpanWriter(
+    trace.getTracer(SCOPE_NAME, SCOPE_VERSION),
+    unsampled.getTracer(SCOPE_NAME, SCOPE_VERSION),
+  );
 
   // Collecting takes a tick, so the app's own metrics cannot be had in the `exit` event.
   process.on('beforeExit', () => void reader.forceFlush());
