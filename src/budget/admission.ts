@@ -100,7 +100,9 @@ export function book(ledger: Ledger, id: string, asked: Charge, now: number): Ti
   holder.inFlight += 1;
   addCharge(holder.unanswered, charge);
   addCharge(ledger.spent, charge, ledger.weight);
-  ledger.ramp ??= { from: now, answers: 0 };
+  // Time widens the probing only while a first answer is awaited.
+  if (!ledger.ramp || (ledger.ramp.answers === 0 && !unansweredBefore.requests))
+    ledger.ramp = { from: now, answers: 0 };
   ledger.lastSentAt = now;
   const { epoch, spent } = ledger;
   return { epoch, turn: ++ledger.turn, sentAt: now, charge, spentAfter: { ...spent }, unansweredBefore };

@@ -74,8 +74,8 @@ export function newLedger(epoch = ''): Ledger {
 
 /** Brings the ledger in line with the rules, keeping the use of limits that stay, and forgets what is stale. */
 export function applyRules(ledger: Ledger, rules: PoolRules, now: number): void {
-  for (const [key, { readAt, meter }] of Object.entries(ledger.learned)) {
-    if (now - readAt <= Math.max(LEARNED_FOR_MS, meter.windowMs)) continue;
+  for (const [key, { readAt }] of Object.entries(ledger.learned)) {
+    if (now - readAt <= LEARNED_FOR_MS) continue;
     delete ledger.learned[key];
     ledger.ramp = undefined;
   }

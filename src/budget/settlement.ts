@@ -21,6 +21,10 @@ const FIRST_GAP_MS = 25;
 const LONGEST_GAP_MS = 10_000;
 const GAP_EASING = 0.99;
 
+function statedWait({ class: failureClass, retryAfterMs }: Failure): number | undefined {
+  return failureClass === 'quota_exhausted' ? Math.max(EXHAUSTED_PAUSE_MS, retryAfterMs ?? 0) : retryAfterMs;
+}
+
 function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }: Settlement, now: number): void {
   if (ticket.epoch !== ledger.epoch) return;
   for (const reading of limits) {
@@ -33,7 +37,7 @@ function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }:
     const sentSince = (ledger.spent[kind] ?? 0) - (ticket.spentAfter[kind] ?? 0);
     const stillToCome = kind === 'output_tokens' ? (ticket.charge[kind] ?? 0) : 0;
     const uncounted = sentSince + (ticket.unansweredBefore[kind] ?? 0) + stillToCome;
-    const witness = { ...ticket, sentSince, uncounted, retryAfterMs: failure?.retryAfterMs };
+    const witness = { ...ticket, sentSince, uncounted, retryAfterMs: failure && statedWait(failure) };
     ledger.learned[key] = learn(ledger.learned[key], { ...reading, limit, remaining }, witness, now);
   }
 }
@@ -43,10 +47,7 @@ function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: Limi
   // Requests that were already out when the pool was paused meet the same limit, and do not make matters worse.
   const fresh = !last || ticket.sentAt > last.from;
   const strikes = (last?.strikes ?? 0) + (fresh ? 1 : 0);
-  const waitMs =
-    failure.class === 'quota_exhausted'
-      ? Math.max(EXHAUSTED_PAUSE_MS, failure.retryAfterMs ?? 0)
-      : (failure.retryAfterMs ?? Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (strikes - 1)));
+  const waitMs = statedWait(failure) ?? Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (strikes - 1));
   if (last && last.until >= now + waitMs) return;
   ledger.pause = { from: fresh ? now : last.from, until: now + waitMs, strikes, failure };
 
@@ -98,7 +99,7 @@ export function recordEnd(
   if (!answered || failure) applyReadings(ledger, ticket, settlement, now);
   if (failure?.class === 'rate_limited' || failure?.class === 'quota_exhausted') {
     pauseFor(ledger, ticket, failure, limits, now);
-  } else if (!answered && (!failure || failure.status)) {
+  } else if (!answered && !failure) {
     easeOff(ledger, ticket);
   }
 }

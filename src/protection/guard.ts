@@ -67,6 +67,7 @@ export class Guard {
     const client = hooked ?? new ClientCall({ signal: channel.signal, abortsWithReason: true });
     const call = this.#returning(request, client, !!hooked) ?? new GuardedCall(request, client.scope, this.#pools);
     this.#byClient.set(client.owner, call);
+    client.verdict = undefined;
     const loop = () => this.#loop(call, client, channel);
     try {
       return await (hooked ? loop() : client.run(loop));
@@ -97,7 +98,9 @@ export class Guard {
 
   async #loop<T>(call: GuardedCall, client: ClientCall, channel: Channel<T>): Promise<T> {
     // A client that is told not to retry leaves that to whoever is above it. Where that is a framework, we do it instead.
-    const mayRetry = !client.options.noRetries || client.owner !== client || isLangChain(call.original);
+    const { retryCount, lastAttempt } = readClient(call.original.headers);
+    const noRetries = client.options.noRetries || (retryCount === 0 && lastAttempt);
+    const mayRetry = !noRetries || client.owner !== client || isLangChain(call.original);
     if (call.rules.retries) judgeReturn(call);
     for (;;) {
       const passage = await call.admit(channel.signal);

@@ -3,6 +3,7 @@ import { isLimit, type Failure } from '../events/outcomes.js';
 import { now } from '../platform/clock.js';
 import { endHeldCall } from '../tracking/held-calls.js';
 import type { Scope } from '../tracking/scope.js';
+import { isTimeout } from '../tracking/thrown.js';
 import { CallRetries } from './call-retries.js';
 import {
   PromptTooLargeError,
@@ -166,7 +167,9 @@ export class GuardedCall implements Traveller {
       const asking = { charge, priority, maxWaitMs: patienceMs, since: this.askedAt };
       const waiting = waitInLine(pool, asking, signal, () => this.pools.of(request) === pool);
       const turn = await waiting.catch((reason: unknown) => {
-        if (now() - joinedAt >= 1) this.#obstacle = pool.budget.outlook(charge, priority);
+        // An abort that comes while a cold pool is being probed has no limit behind it.
+        const outlook = pool.budget.outlook(charge, priority);
+        if (outlook.limit || outlook.status || isTimeout(reason)) this.#obstacle = outlook;
         throw reason;
       });
       const waitedMs = now() - joinedAt;

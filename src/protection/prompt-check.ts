@@ -17,9 +17,10 @@ const USES_CACHE = /"(cache_control|cachePoint)"/;
 const CHARGES_UP_FRONT = /^(openai|azure\.|groq)/;
 
 /** The request's facts, with the input that its provider is most likely to charge for. */
-export function expectedFacts({ facts, route, roughTally }: ModelRequest): RequestFacts {
-  if (!roughTally || CHARGES_UP_FRONT.test(route.provider) || !isCalibrated(facts.model)) return facts;
-  return { ...facts, estimatedInputTokens: Math.ceil(calibrated(roughTally, facts.model)) };
+export function expectedFacts(request: ModelRequest): RequestFacts {
+  const { facts, route } = request;
+  const tally = CHARGES_UP_FRONT.test(route.provider) || !isCalibrated(facts.model) ? undefined : request.roughTally;
+  return tally ? { ...facts, estimatedInputTokens: Math.ceil(calibrated(tally, facts.model)) } : facts;
 }
 
 function tokensOver(request: ModelRequest, ceiling: number): number | undefined {

@@ -26,6 +26,8 @@ const KEY_PREFIX = 'ratewatch:budget:1:';
 const KEEP_MS = 26 * 3_600_000;
 const TURN_MS = 100;
 const TIMEOUT_MS = 2000;
+/** The first command also loads the client and connects, while the process is busy starting. */
+const FIRST_TIMEOUT_MS = 10_000;
 
 // It touches one key, so it runs on whichever node of a cluster holds that.
 const SWAP = `
@@ -50,6 +52,7 @@ return {time[1], time[2], 0, version or '', redis.call('HGET', KEYS[1], 'state')
 /** Keeps each pool's ledger under one key, and replaces it only if nobody else has since it was read. */
 export class RedisLedgers {
   readonly #connection: RedisConnection;
+  #reached = false;
 
   constructor(connection: RedisConnection) {
     this.#connection = connection;
@@ -61,7 +64,9 @@ export class RedisLedgers {
 
   async swap(pool: string, { expected, next, writer, insist, background }: Swap): Promise<SwapResult> {
     const args = [expected, next?.version ?? '', next?.state ?? '', writer, insist ? '1' : '0'];
-    const reply = await this.#connection.script(SWAP, [KEY_PREFIX + pool], args, { background, timeoutMs: TIMEOUT_MS });
+    const timeoutMs = this.#reached ? TIMEOUT_MS : FIRST_TIMEOUT_MS;
+    const reply = await this.#connection.script(SWAP, [KEY_PREFIX + pool], args, { background, timeoutMs });
+    this.#reached = true;
     const [seconds, microseconds, won, version, state] = reply as [string, string, number, string, string];
     return { now: Number(seconds) * 1000 + Number(microseconds) / 1000, won: won === 1, version, state };
   }

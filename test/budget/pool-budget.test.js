@@ -106,6 +106,13 @@ describe('learning', () => {
     expect(admitted(records)).toBe(60);
   });
 
+  test('a pool that has never been answered is still cold much later', () => {
+    const { clock, ask, askMany } = setUp({ probe: true });
+    ask().lease.release({ failure: { class: 'error', status: 502 } });
+    clock.advanceTo(10 * MINUTE);
+    expect(admitted(askMany(50))).toBe(1);
+  });
+
   test('a 429 pauses the pool for as long as it says', () => {
     const { clock, ask } = setUp();
     ask().lease.release({ failure: { class: 'rate_limited', status: 429, retryAfterMs: 7000 } });
@@ -126,7 +133,8 @@ describe('learning', () => {
   test('an exhausted quota turns everyone away, and is tried again a minute later', () => {
     const { clock, ask } = setUp({ concurrency: 1 });
     const [first, waiting] = [ask(), ask()];
-    first.lease.release({ failure: { class: 'quota_exhausted', status: 429 } });
+    const limits = [{ kind: 'requests', windowMs: 30 * DAY, limit: 1000, remaining: 0 }];
+    first.lease.release({ failure: { class: 'quota_exhausted', status: 429 }, limits });
     expect([waiting.refusal.failure.class, ask().refusal.failure.class]).toEqual(Array(2).fill('quota_exhausted'));
     clock.advanceTo(MINUTE);
     expect(ask().at).toBe(MINUTE);

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { build } from 'esbuild';
 import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/model/gpt-4o';
 import { describe, expect, test } from 'vitest';
@@ -5,6 +7,7 @@ import { PromptTooLargeError } from '../../dist/protection/errors.js';
 import { calibrate, estimateTokens } from '../../dist/protection/tokens/estimate.js';
 import { Tally } from '../../dist/protection/tokens/measure.js';
 import { trimMessages } from '../../dist/protection/tokens/trim.js';
+import { ROOT, runApp, scratchFolder } from '../support/run-app.js';
 
 const words = (count) => 'word '.repeat(count).trim();
 const user = (content) => ({ role: 'user', content });
@@ -147,5 +150,22 @@ describe('trimMessages', () => {
       }
     };
     fc.assert(fc.property(turns, fc.integer({ min: 250, max: 1200 }), holds), { seed: 6, numRuns: 60 });
+  });
+});
+
+test.each(['esm', 'cjs'])('a bundle in %s counts with the tokenizer that is installed beside it', async (format) => {
+  const file = join(scratchFolder(), format === 'esm' ? 'app.mjs' : 'app.cjs');
+  const contents = `import { estimateTokens } from 'ratewatch'; console.log(estimateTokens('Réponds en 日本語', { model: 'gpt-4o' }));`;
+  await build({
+    stdin: { contents, resolveDir: ROOT },
+    outfile: file,
+    bundle: true,
+    platform: 'node',
+    format,
+    logLevel: 'error',
+  });
+  expect(await runApp({ file, preload: null })).toMatchObject({
+    stdout: `${countTokens('Réponds en 日本語')}\n`,
+    stderr: '',
   });
 });
