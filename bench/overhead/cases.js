@@ -1,6 +1,7 @@
 /** The cases of one app run in one process. `operation` picks the spans to expect of a contender. */
 export const CASES = {
   small: { app: 'load', operation: 'call' },
+  'small-warm': { app: 'warm', operation: 'call' },
   prompt: { app: 'load', operation: 'call' },
   stream: { app: 'load', operation: 'call' },
   'stream-in-memory': { app: 'load', operation: 'callInMemory' },
@@ -23,6 +24,7 @@ const fixed = (microseconds) => ({ text: `${microseconds} µs`, bound: () => mic
 
 const CALLS = {
   small: 'small call',
+  'small-warm': 'small call, after 12,000',
   prompt: '200 KB prompt',
   stream: '500-chunk stream',
   'stream-in-memory': '500-chunk stream in memory',

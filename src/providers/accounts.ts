@@ -10,24 +10,37 @@ const MAX_CREDENTIAL_LENGTH = 4096;
 /** By host and credential. It stays in this process's memory, where the app holds the same credentials. */
 const remembered = new BoundedMap<string, string>(1000);
 
+/** Most apps have one account, and one response after another names it for the same credential. */
+let last: { route: Route; credential: string; account: string; part: unknown; name: string } | undefined;
+
 /** The account that this response names, or else the one that the same credential's last response named. */
 export function accountOf(route: Route, request: HeaderSource, response: HeaderSource | undefined): string | undefined {
   const names = route.format === 'anthropic.messages' ? ANTHROPIC : route.provider === 'openai' ? OPENAI : undefined;
   if (!names) return undefined;
-  const account = identifier(response?.get(names.account));
-  if (account === undefined && remembered.size === 0) return undefined;
-
+  const named = response?.get(names.account);
+  if (!named && remembered.size === 0) return undefined;
+  const namedPart = named && response?.get(names.part);
   const credential = request.get('authorization') ?? request.get('x-api-key') ?? request.get('api-key') ?? '';
+  if (
+    last &&
+    last.account === named &&
+    last.part === namedPart &&
+    last.route === route &&
+    last.credential === credential
+  )
+    return last.name;
+
+  const account = identifier(named);
   const choice = names.chosenByRequest ? `${request.get(names.account) ?? ''} ${request.get(names.part) ?? ''}` : '';
   const key = `${route.host} ${route.port} ${names.account} ${choice} ${credential.slice(-MAX_CREDENTIAL_LENGTH)}`;
   const known = remembered.get(key);
   // A server that echoes the key as an account must not get it into a label.
   if (account === undefined || (account.length >= 8 && credential.endsWith(account))) return known;
-  const part = identifier(response?.get(names.part));
+  const part = identifier(namedPart);
   // Errors can name the account and leave out its part.
   if (known !== undefined && part === undefined && known.startsWith(`${account}:`)) return known;
   const name = part === undefined || (part.length >= 8 && credential.endsWith(part)) ? account : `${account}:${part}`;
-  if (name === known) return known;
-  remembered.set(key, name);
+  if (name !== known) remembered.set(key, name);
+  last = { route, credential, account, part: namedPart, name };
   return name;
 }

@@ -124,7 +124,7 @@ export class Attempt {
   sent(body: RequestBody): void {
     if (this.request || this.done) return;
     this.#requestBody = body;
-    this.request = readRequest(this.route, body, this.headers);
+    this.request = readRequest(this.route, body, this.headers, this.client?.takeAbridged(body));
     this.call = this.request && callFor(this, this.request);
     if (!this.call) this.done = true;
     else if (shadow) this.passage = shadow(this, body);
@@ -211,6 +211,7 @@ export class Attempt {
     if (answer.failure && this.scope) this.fingerprint();
     call.attemptEnded(this, event, answer);
     this.passage?.ended(event, answer);
+    this.request = { model: request.model, stream: request.stream };
     this.#requestBody = this.reader = this.body = this.#signal = undefined;
   }
 

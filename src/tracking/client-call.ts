@@ -40,6 +40,9 @@ export class ClientCall {
   /** Protection has given the call up. This makes the error to throw in place of the library's. */
   verdict: ((cause?: unknown) => Error) | undefined;
 
+  /** A large body that the library has just built, and the same without its prompt. */
+  built: { body: string; abridged: string } | undefined;
+
   constructor(options: ClientCallOptions) {
     const context = contextStorage.getStore();
     const outer = options.framework ? undefined : context?.client?.owner;
@@ -51,6 +54,13 @@ export class ClientCall {
   /** The signal of the caller that has aborted, if one has. */
   get abortedSignal(): AbortSignal | undefined {
     return [this.owner.options.signal, this.options.signal].find((signal) => signal?.aborted) ?? undefined;
+  }
+
+  /** The short form of `body`, if nothing has changed it since it was built. */
+  takeAbridged(body: unknown): string | undefined {
+    const { built } = this;
+    this.built = undefined;
+    return built?.body === body ? built?.abridged : undefined;
   }
 
   /** Runs the loop. `errorIn` finds a failure that the library returns instead of throwing. */
@@ -69,5 +79,6 @@ export class ClientCall {
 
 export const settle = guarded('an SDK hook', (client: ClientCall, error?: unknown) => {
   client.settled = true;
+  client.built = undefined;
   client.call?.clientSettled(error);
 });

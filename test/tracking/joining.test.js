@@ -182,3 +182,13 @@ test('junk headers and a 100 MB line reach the app whole, in bounded memory', as
   expect(app.attempts[0].limits).toBeUndefined();
   expect(app.stderr).not.toContain('internal');
 });
+
+test('a large request gives the same facts with the hook, which spares the walk, as without', async () => {
+  const code = `
+    const messages = [{ role: 'user', content: 'Say "model": "other". '.repeat(5000) }];
+    for await (const _ of await client.chat.completions.create({ messages, max_tokens: 70, model: 'large', stream: true }));`;
+  const [hooked, bundled] = await Promise.all([run(false, [], code), run(true, [], code)]);
+  const facts = ({ calls: [{ call, estimated }] }) => [call.model, call.stream, call.maxTokens, estimated.input];
+  expect(facts(hooked)).toEqual(['large', true, 70, facts(bundled)[3]]);
+  expect(facts(hooked)[3]).toBeGreaterThan(20_000);
+});

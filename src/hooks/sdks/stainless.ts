@@ -1,4 +1,6 @@
 // openai, Anthropic and Groq come from one generator. Their `makeRequest` runs once for each attempt, and calls itself.
+import { guarded } from '../../platform/guard.js';
+import { abridge } from '../../providers/requests.js';
 import { ClientCall } from '../../tracking/client-call.js';
 import { contextStorage } from '../../tracking/context.js';
 import { gate } from '../../tracking/gate.js';
@@ -19,11 +21,21 @@ interface Client extends RequestOptions {
     retriesRemaining?: number | null,
     ...rest: unknown[]
   ): Promise<{ options?: RequestOptions; startTime?: number }>;
+  buildBody?(request: { options?: { body?: unknown } }): { body?: unknown } | undefined;
   fetchWithTimeout(url: unknown, init?: RequestInit, ...rest: unknown[]): Promise<Response>;
 }
 
 /** A retry after the body of a 200 has failed comes from outside the first attempt's async context. */
 const clientCalls = new WeakMap<object, ClientCall>();
+
+const ABRIDGE_FROM_LENGTH = 16_384;
+
+const noteBody = guarded('an SDK hook', (request: unknown, body: unknown) => {
+  if (typeof body !== 'string' || body.length < ABRIDGE_FROM_LENGTH) return;
+  const client = contextStorage.getStore()?.client;
+  const isPlain = typeof request === 'object' && request?.constructor === Object && !('toJSON' in request);
+  if (client && isPlain) client.built = { body, abridged: abridge(request) };
+});
 
 function patchClient(prototype: Client): void {
   patch(
@@ -70,6 +82,18 @@ function patchClient(prototype: Client): void {
         }
       },
   );
+  if (prototype.buildBody) {
+    patch(
+      prototype as Required<Client>,
+      'buildBody',
+      (original) =>
+        function (this: Client, ...args) {
+          const built = original.apply(this, args);
+          noteBody(args[0]?.options?.body, built?.body);
+          return built;
+        },
+    );
+  }
   if (gate) gateStainlessClient(prototype, gate);
 }
 
