@@ -56,6 +56,9 @@ const SUBSCRIBERS = ['then', 'catch', 'finally'] as const;
 const SDK_SUBSCRIBERS = ['withResponse', 'asResponse'] as const;
 type Method = (...args: unknown[]) => PromiseLike<unknown>;
 
+/** A promise that was fired and forgotten would hold its scope open for good. */
+const neverAwaited = new FinalizationRegistry(guarded('a scope', (scope: Scope) => scope.end('cancelled')));
+
 /**
  * An SDK's own promise has more methods, and starts reading the body when `then` is called. So the app gets the same
  * object, and the scope ends with the first result that the app asks it for.
@@ -70,6 +73,7 @@ function endWhenAwaited<T extends PromiseLike<unknown>>(scope: Scope, thenable: 
       own[index] ? Reflect.defineProperty(thenable, each, own[index]) : Reflect.deleteProperty(thenable, each),
     );
     scope.exemptFromStuck = false;
+    neverAwaited.unregister(scope);
     const direct = (SDK_SUBSCRIBERS as readonly string[]).includes(name);
     const settled = new Promise((resolve, reject) => {
       runInScope(scope, () => (direct ? methods[name]!(...args) : thenable).then(resolve, reject));
@@ -79,6 +83,7 @@ function endWhenAwaited<T extends PromiseLike<unknown>>(scope: Scope, thenable: 
   }
 
   scope.exemptFromStuck = true;
+  neverAwaited.register(thenable, scope, scope);
   for (const name of names) {
     const value = (...args: unknown[]) => subscribe(name, args);
     if (!Reflect.defineProperty(thenable, name, { value, configurable: true, writable: true })) scope.end('ok');

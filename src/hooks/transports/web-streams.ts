@@ -211,6 +211,11 @@ function patchStreams(): Undo {
       (original) =>
         function (this: Stream, pair, options) {
           if (!observers.has(this) || this.locked) return original.call(this, pair, options);
+          // The app may read on after such a pipe has stopped, and only `pipeTo` tells us when to let go.
+          if (options?.preventCancel && pair?.writable?.locked === false) {
+            this.pipeTo(pair.writable, options).catch(() => {});
+            return pair.readable;
+          }
           const { stream, release } = relay(this, options);
           try {
             return original.call(stream, pair, options);
