@@ -6,7 +6,7 @@ import { printTable } from './support/markdown.js';
 
 const STAGES = 10;
 const LOOPBACK_SHARE = 0.02;
-/** From the end of the first stage to the end of the last. Resident memory also moves with the allocator's moods. */
+/** From the end of the first stage to that of the last. The engine's compiled code grows by 2 to 3 MB meanwhile. */
 const MAX_GROWTH = { held: 4e6, resident: 64e6 };
 
 const defaults = { calls: 1_000_000, streams: 5000, seed: 1 };
