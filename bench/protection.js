@@ -1,4 +1,5 @@
 // Protection at three times the limit, beside the SDK's own retries and Bottleneck. The simulator's minute is compressed.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { printTable } from './support/markdown.js';
 import { installPeers } from './support/peers.js';
 import { printEstimates } from './protection/estimates.js';
@@ -16,15 +17,22 @@ const CONTENDERS = [
   { name: 'ratewatch', limiter: 'ratewatch', priorities: true },
 ];
 
+/** The runs overlap to save time, but not so much that they would measure the processor. */
+const STAGGER_MS = 7000;
+
 const percent = (share, digits = 1) => `${(share * 100).toFixed(digits)}%`;
 const seconds = (ms) => `${(ms / 1000).toFixed(2)} s`;
 
 async function printOverload() {
-  const runs = [];
-  for (const [refill, shape] of Object.entries(SHAPES)) {
-    const results = await overload(refill, CONTENDERS);
-    runs.push(...results.map((result, index) => ({ shape, ...CONTENDERS[index], ...result })));
-  }
+  const plan = Object.entries(SHAPES).flatMap(([refill, shape]) =>
+    CONTENDERS.map((one) => ({ ...one, refill, shape })),
+  );
+  const runs = await Promise.all(
+    plan.map(async (run, index) => {
+      await sleep(index * STAGGER_MS);
+      return { ...run, ...(await overload(run)) };
+    }),
+  );
   console.log(`${runs[0].calls} calls of mixed sizes, offered over ${LOAD.windows} windows of ${LOAD.windowMs} ms.`);
   console.log('Targets: at least 95% used, at most 0.5% answered 429, none lost.\n');
   printTable(

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI from 'openai';
-import { budget, step } from 'ratewatch';
+import { step } from 'ratewatch';
 import { loadBottleneck } from './bottleneck.js';
 import { LOAD, workload } from './workload.js';
 
@@ -36,15 +36,15 @@ async function configuredBottleneck() {
 
 const client = new OpenAI({ baseURL: url, apiKey: 'bench' });
 const makeBottleneck = limiter === 'bottleneck' ? await configuredBottleneck() : undefined;
-// Both connect to Redis before the clock starts.
-(await budget.acquire({ model: 'another' })).release();
+// Code is loaded and Redis reached before the clock starts. That model has no limit, so it teaches nothing.
+await client.chat.completions.create({ model: 'another', messages: [{ role: 'user', content: 'Hello' }] });
 process.send('ready');
 await once(process, 'message');
 const bottleneck = makeBottleneck?.();
 
 function call({ tokens, urgent }) {
   const messages = [{ role: 'user', content: 'the '.repeat(tokens) }];
-  const ask = () => client.chat.completions.create({ model: 'gpt-5', messages });
+  const ask = () => client.chat.completions.create({ model: LOAD.model, messages });
   const high = priorities && urgent;
   if (bottleneck) return bottleneck.schedule({ weight: tokens, priority: high ? 1 : 5 }, ask);
   return step('call', { priority: high ? 'high' : 'normal' }, ask);

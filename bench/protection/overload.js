@@ -36,7 +36,7 @@ export async function withWorkers(script, jobs) {
 }
 
 function judge(simulator, refill, outcomes) {
-  const { requests } = simulator;
+  const requests = simulator.seen({ model: LOAD.model });
   const accepted = requests.filter(({ status }) => status === 200);
   const end = requests[0].at + LOAD.windows * LOAD.windowMs;
   const used = accepted.filter(({ at }) => at < end).reduce((sum, { inputTokens }) => sum + inputTokens, 0);
@@ -52,27 +52,22 @@ function judge(simulator, refill, outcomes) {
   };
 }
 
-/** Runs the contenders side by side, each against a provider of its own. */
-export async function overload(refill, contenders) {
-  const redis = await startRedis();
-  const options = {
+/** Runs one contender against a provider of its own. */
+export async function overload({ processes = 1, ...contender }) {
+  const redis = processes > 1 ? await startRedis() : undefined;
+  const simulator = await startSimulator({
     windowMs: LOAD.windowMs,
-    limits: { tpm: LOAD.tokens, refill },
+    limits: { model: LOAD.model, tpm: LOAD.tokens, refill: contender.refill },
     keepRequests: workload().length * 10,
-  };
-  const simulators = await Promise.all(contenders.map(() => startSimulator(options)));
+  });
   try {
-    const jobs = contenders.flatMap(({ processes = 1, ...contender }, index) =>
-      Array.from({ length: processes }, (_, part) => {
-        const shared = processes > 1 ? { redis: redis.url } : {};
-        return { ...contender, ...shared, index, part, processes, refill, url: simulators[index].urls.openai };
-      }),
+    const job = { ...contender, processes, redis: redis?.url, url: simulator.urls.openai };
+    const outcomes = await withWorkers(
+      'caller.js',
+      Array.from({ length: processes }, (_, part) => ({ ...job, part })),
     );
-    const outcomes = await withWorkers('caller.js', jobs);
-    return simulators.map((simulator, index) =>
-      judge(simulator, refill, outcomes.filter((_, at) => jobs[at].index === index).flat()),
-    );
+    return judge(simulator, contender.refill, outcomes.flat());
   } finally {
-    await Promise.all([redis.stop(), ...simulators.map((simulator) => simulator.close())]);
+    await Promise.all([redis?.stop(), simulator.close()]);
   }
 }

@@ -1,6 +1,6 @@
 import { seededRandom } from '../../test/budget/model-provider.js';
 
-export const LOAD = { tokens: 30_000, windowMs: 1500, windows: 8, factor: 3 };
+export const LOAD = { model: 'gpt-5', tokens: 30_000, windowMs: 1500, windows: 8, factor: 3 };
 
 /** The same calls for every contender: nine in ten are short, and every tenth is urgent. */
 export function workload() {

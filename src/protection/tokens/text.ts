@@ -10,25 +10,21 @@ interface Tokenizer {
 /** A prompt may quote a special token, which is then plain text. */
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 /** Merging byte pairs takes time in the square of a word's length, so an endless word is counted in pieces. */
-const LONG_RUN = new RegExp(
-  [String.raw`[\p{L}\p{M}]`, String.raw`\s`, String.raw`[^\s\p{L}\p{N}]`]
-    .map((kind) => `(?<!${kind})${kind}{300}`)
-    .join('|'),
-  'u',
-);
+const BLOCK = 256;
+const ONE_WORD = /^.?(?:[\p{L}\p{M}]+|\s+|[^\s\p{L}\p{N}]+).?$/u;
 
 export function tokenizerFor(encoding: Encoding): TextCounter | undefined {
   const tokenizer = loadOptional<Tokenizer>(`gpt-tokenizer/encoding/${encoding}`);
   if (!tokenizer) return undefined;
   return (text) => {
     let tokens = 0;
-    for (let rest = text; rest.length > 0;) {
-      const run = LONG_RUN.exec(rest);
-      const end = run ? run.index + run[0].length : rest.length;
-      tokens += tokenizer.countTokens(rest.slice(0, end), AS_PLAIN_TEXT);
-      rest = rest.slice(end);
+    let from = 0;
+    for (let end = BLOCK; end < text.length; end += BLOCK) {
+      if (!ONE_WORD.test(text.slice(end - BLOCK, end))) continue;
+      tokens += tokenizer.countTokens(text.slice(from, end), AS_PLAIN_TEXT);
+      from = end;
     }
-    return tokens;
+    return tokens + tokenizer.countTokens(text.slice(from), AS_PLAIN_TEXT);
   };
 }
 
