@@ -202,7 +202,7 @@ test('an app that is only watched loads no gate, and a protected one no tokenize
       session.disconnect();
       return found;
     };
-    const before = [loaded(/dist.budget/), loaded(/gpt-tokenizer/)];
+    const before = [loaded(/dist.(budget|protection.start)/), loaded(/gpt-tokenizer/)];
     estimateTokens('Hello', { model: 'gpt-4o' });
     return [...before, loaded(/gpt-tokenizer/)];`,
   );
