@@ -31,6 +31,7 @@ type Reading = LimitReading & { limit: number; remaining: number };
 
 /** Providers round a reset up to as much as a second. */
 const RESET_ROUNDING_MS = 1000;
+const CLOCK_ERROR_MS = 20;
 
 /** In a bucket the reset is in proportion to the use. In a fixed window it falls as the use rises. */
 function compareSamples(a: Sample, b: Sample, limit: number): boolean | undefined {
@@ -65,11 +66,13 @@ function correctBucket(meter: Bucket, { limit, remaining, resetMs = 0 }: Reading
 function correctFixed(meter: FixedWindow, reading: Reading, { sentAt }: Witness, now: number): void {
   const { limit, remaining, resetMs = 0 } = reading;
   meter.limit = limit;
-  if (sentAt >= meter.wholeAt || sentAt + resetMs > meter.wholeAt + RESET_ROUNDING_MS) {
+  // A request that was sent in one window can arrive in the next.
+  const earliestEnd = sentAt + resetMs - (resetMs % RESET_ROUNDING_MS === 0 ? RESET_ROUNDING_MS : CLOCK_ERROR_MS);
+  if (sentAt >= meter.wholeAt || earliestEnd > meter.wholeAt) {
     meter.openedAt = Math.min(meter.wholeAt, sentAt);
     meter.wholeAt = now + resetMs;
     meter.reported = remaining;
-  } else if (sentAt >= meter.openedAt) {
+  } else if (Math.max(sentAt, earliestEnd) >= meter.openedAt) {
     meter.reported = Math.min(meter.reported, remaining);
     // With nothing used, a reset of zero does not tell when the window ends.
     if (remaining < limit) meter.wholeAt = Math.min(meter.wholeAt, now + resetMs);
@@ -112,7 +115,9 @@ export function learn(known: LearnedLimit | undefined, reading: Reading, witness
     const verdict = sample && compareSamples(sample, latest, reading.limit);
     if (verdict !== undefined || !sample) sample = latest;
     refills = verdict ?? refills;
-    shape = (refills ?? fitsStatedWindow(latest, reading)) ? 'bucket' : 'fixed';
+    // A fixed window's reading can look like a bucket's by chance, so one that did not outweighs it.
+    const likely = known?.meter.shape !== 'fixed' && fitsStatedWindow(latest, reading);
+    shape = (refills ?? likely) ? 'bucket' : 'fixed';
   }
   const meter = known?.meter.shape === shape ? known.meter : newMeter(shape, reading, witness, now, known?.meter);
   if (meter.shape === 'bucket') correctBucket(meter, reading, witness, now);

@@ -113,6 +113,19 @@ describe('learning', () => {
     expect(admitted(askMany(50))).toBe(1);
   });
 
+  test('requests that are sent at the end of a fixed window, and arrive in the next, count in the next', () => {
+    const { clock, ask, askMany } = setUp();
+    const left = (remaining, resetMs) => [{ ...perMinute('requests', 10), remaining, resetMs }];
+    ask().lease.answered(left(9, 101));
+    clock.advanceTo(90);
+    const late = askMany(3);
+    clock.advanceTo(120);
+    for (const [index, { lease }] of late.entries()) lease.answered(left(9 - index, 59_990));
+    const next = askMany(10);
+    for (const [index, record] of next.entries()) record.lease?.answered(left(6 - index, 59_980));
+    expect(admitted(next)).toBe(7);
+  });
+
   test('a 429 pauses the pool for as long as it says', () => {
     const { clock, ask } = setUp();
     ask().lease.release({ failure: { class: 'rate_limited', status: 429, retryAfterMs: 7000 } });

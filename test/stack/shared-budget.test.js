@@ -18,8 +18,13 @@ async function setUp(options, limits = []) {
   return { redis, simulator, start };
 }
 
-test.each(['continuous', 'fixed'])('four processes that start cold together share one %s limit', async (refill) => {
-  const { simulator, start } = await setUp({ windowMs: 3000, limits: { rpm: 50, refill } });
+// Until a response names its account, a process cannot find that account's ledger, so its first request goes unseen.
+test.each([
+  ['continuous', [{ account: 'main' }], 0],
+  ['fixed', [{ account: 'main' }], 0],
+  ['fixed', [], 3],
+])('four processes that start cold together share one %s limit, with limits %j', async (refill, limits, unseen) => {
+  const { simulator, start } = await setUp({ windowMs: 3000, limits: { rpm: 50, refill } }, limits);
   const body = `
     const client = await open('fetch');
     await told('ready');
@@ -29,7 +34,7 @@ test.each(['continuous', 'fixed'])('four processes that start cold together shar
   for (const { child } of apps) child.stdin.end('go');
   const runs = await Promise.all(apps.map(finishedWithResult));
   expect(runs.map(({ result }) => result)).toEqual([40, 40, 40, 40]);
-  expect(simulator.totals().statuses[429] ?? 0).toBeLessThanOrEqual(1);
+  expect(simulator.totals().statuses[429] ?? 0).toBeLessThanOrEqual(unseen);
 });
 
 test('a live process keeps its slot for as long as it needs, and a killed one loses it', async () => {
