@@ -20,8 +20,8 @@ export interface Channel<T> {
   send(request: ModelRequest): Promise<T>;
   /** False once the client's own timer or connection is spent. */
   canResend?(): boolean;
-  /** Lets tracking see an error's body, and leaves it for the client. */
-  showError?(result: T): void;
+  /** Lets tracking see an error's body, and leaves it for the client. What it gives stops the reading. */
+  showError?(result: T): (() => void) | undefined;
   /** Lets go of a result that the client will not get. */
   discard?(result: T): void;
   /** The last word on a result: `final` if nobody should retry it. It may throw the call's verdict instead. */
@@ -43,10 +43,11 @@ export function isUnadmitted(): boolean {
   return !contextStorage.getStore()?.passage?.open;
 }
 
-function errorRead(passage: AdmittedPassage): Promise<void> {
+/** Says whether the error's body came in time. */
+function errorRead(passage: AdmittedPassage): Promise<boolean> {
   return new Promise((resolve) => {
-    const cancel = systemClock.after(ERROR_BODY_MS, () => (passage.attempt?.end('unread'), resolve()));
-    passage.onEnd = () => (cancel(), resolve());
+    const cancel = systemClock.after(ERROR_BODY_MS, () => (resolve(false), passage.attempt?.end('unread')));
+    passage.onEnd = () => (cancel(), resolve(true));
   });
 }
 
@@ -124,8 +125,9 @@ export class Guard {
 
       if (passage.endedAt === undefined) {
         const read = errorRead(passage);
-        channel.showError?.(result);
-        await read;
+        const stopReading = channel.showError?.(result);
+        // A body that never ends would hold its connection, and so the process, for as long as we read it.
+        if (!(await read)) stopReading?.();
       }
       const { failure } = passage;
       const wanted = mayRetry && passage.allowsRetry;

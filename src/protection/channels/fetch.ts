@@ -11,18 +11,21 @@ const MAX_ERROR_BYTES = 64 * 1024;
 
 export function gatedFetch(guard: Guard, send: Fetch, beforeTimer?: AbortController): Fetch {
   return function (...args) {
-    const [input, init] = args;
-    const given = typeof input === 'object' && input !== null && 'url' in input ? input : undefined;
-    const url = given?.url ?? String(input);
-    const method = init?.method ?? given?.method;
+    const [target, options] = args;
+    const given = typeof target === 'object' && target !== null && 'url' in target ? target : undefined;
+    const url = given?.url ?? String(target);
+    const method = options?.method ?? given?.method;
     if (String(method).toUpperCase() !== 'POST' || !recognise(url) || !isUnadmitted()) return send.apply(this, args);
+    // `fetch` reads its arguments at once, so its caller is free to change them while the request is held.
+    const input = target instanceof URL ? new URL(url) : target;
+    const init = beforeTimer ? options : snapshot(options);
     const headers = init?.headers ?? given?.headers;
     const signal = init?.signal ?? given?.signal;
     const body = init?.body ?? given?.body;
 
     /** `copy` is the body, if the caller's own can be read only once. */
     const pass = (seen: RequestBody, copy?: Uint8Array) => {
-      const unchanged = () => (copy ? send.call(this, input, { ...init, body: copy }) : send.apply(this, args));
+      const unchanged = () => send.call(this, input, copy ? { ...init, body: copy } : init);
       const original = ModelRequest.of(url, headerSource(headers), seen);
       if (!original) return unchanged();
       const changed = (request: ModelRequest) =>
@@ -44,15 +47,31 @@ export function gatedFetch(guard: Guard, send: Fetch, beforeTimer?: AbortControl
   };
 }
 
+function snapshot(init: RequestInit | undefined): RequestInit | undefined {
+  if (!init || Object.getPrototypeOf(init) !== Object.prototype) return init;
+  const { headers, body } = init;
+  const copy = { ...init };
+  if (Array.isArray(headers)) copy.headers = headers.map((pair) => [...pair]);
+  else if (headers instanceof Headers) copy.headers = new Headers(headers);
+  else if (headers && !(Symbol.iterator in headers)) copy.headers = { ...headers };
+  if (body instanceof Uint8Array) copy.body = Buffer.from(body);
+  else if (body instanceof ArrayBuffer) copy.body = body.slice(0);
+  return copy;
+}
+
 function withoutLength(headers: RequestInit['headers']): RequestInit['headers'] {
   const pairs = (headers && Symbol.iterator in headers ? [...headers] : Object.entries(headers ?? {})) as string[][];
   const kept = Object.fromEntries(pairs.filter(([name]) => name?.toLowerCase() !== 'content-length'));
   return headers instanceof Headers ? new Headers(kept) : kept;
 }
 
-async function readSome(body: ReadableStream<Uint8Array> | null): Promise<void> {
-  let size = 0;
-  for await (const chunk of body ?? []) if ((size += chunk.length) > MAX_ERROR_BYTES) break;
+async function readSome(reader: ReadableStreamDefaultReader<Uint8Array>): Promise<void> {
+  for (let size = 0; size <= MAX_ERROR_BYTES;) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    size += value.length;
+  }
+  await reader.cancel();
 }
 
 /** Only the statuses that clients retry by themselves need the header that stops them. */
@@ -67,7 +86,10 @@ function forbidRetry(response: Response): Response {
 const FETCH_CHANNEL: Pick<Channel<Response>, 'showError' | 'discard' | 'deliver'> = {
   showError(response) {
     // Tracking sees a Node stream's bytes as they come, whether or not they are read.
-    if (!isNodeStream(response.body)) readSome(response.clone().body).catch(() => {});
+    const reader = isNodeStream(response.body) ? undefined : response.clone().body?.getReader();
+    if (!reader) return undefined;
+    readSome(reader).catch(() => {});
+    return () => void reader.cancel().catch(() => {});
   },
   discard({ body }) {
     if (isNodeStream(body)) body.resume();
