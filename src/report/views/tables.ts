@@ -45,7 +45,7 @@ function agentTable({ agents, totals }: Report): Table {
   const estimated = estimatedTokensOf(totals);
   const notes = [
     estimated > 0 && `~ includes our estimate for ${counted(estimated, 'token')} that no provider reported.`,
-    unpriced && `No price is known for ${unpriced}: give one with --price.`,
+    unpriced && `Unknown cost for ${unpriced}: a price is missing (give one with --price), or a count of tokens.`,
   ];
   const heads = ['Agent', '>Calls', ...SPENDING_HEADS, '>Hidden retries'];
   const result = table('By agent', heads, agents, rowOf, notes.filter(Boolean).join(' '));
