@@ -169,6 +169,7 @@ export class Call implements Undecided {
     const { event: last, answer } = this.#last;
     const retried = attempt.number > 1;
     const scopeResult = scope?.named?.result;
+    const leftBehind = scope?.named?.leftBehind(info.askedAt ?? info.startedAt);
     const scopeThrew = scopeResult === 'error' || scopeResult === 'cancelled';
     const event: CallEvent = {
       type: 'call',
@@ -184,7 +185,7 @@ export class Call implements Undecided {
       inferred: (retried && !this.#owner && readClient(attempt.headers).invocationId === undefined) || undefined,
       hiddenRetries: (retried && (!!this.#owner || readClient(attempt.headers).retriesByItself)) || undefined,
       // When a scope throws or is aborted, and takes the process down, the calls that it leaves are no news.
-      outlived: (!!scopeResult && !(scopeThrew && (outcome ?? last.outcome) === 'interrupted')) || undefined,
+      outlived: (leftBehind && !(scopeThrew && (outcome ?? last.outcome) === 'interrupted')) || undefined,
       firstChunkMs: attempt.streaming && attempt.firstChunkAt ? attempt.firstChunkAt - info.startedAt : undefined,
       responseId: answer.responseId,
       responseModel: answer.responseModel,

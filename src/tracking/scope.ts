@@ -12,6 +12,8 @@ import { type AnsweredRequest, type Trouble, Troubles } from './troubles.js';
 const MAX_NAME_LENGTH = 200;
 // A loop that opens each scope inside the last one must not build a chain without end.
 const MAX_DEPTH = 200;
+// Work that nobody awaited makes its call soon. What calls later is a server or a timer that was started in the scope.
+const LEFTOVER_MS = 5000;
 const NOWHERE: Place = {};
 
 /** A call between attempts, which may or may not be tried again. */
@@ -45,6 +47,7 @@ export class Scope {
   /** Which labels the app has set itself, here or above. */
   readonly #explicit: Partial<Record<ScopeKind, boolean>>;
   result: ScopeResult | undefined;
+  #endedAt: number | undefined;
   /** Only a probe has them. */
   doubts: Doubts | undefined;
   undecided: Set<Undecided> | undefined;
@@ -108,6 +111,11 @@ export class Scope {
     return this === outer || !!this.parent?.within(outer);
   }
 
+  /** Whether it has ended, and a call made at `madeAt` was part of its work. */
+  leftBehind(madeAt: number): boolean {
+    return this.#endedAt !== undefined && madeAt < this.#endedAt + LEFTOVER_MS;
+  }
+
   /** Without `idleMs`, it can never finish. The pipelines around it are stuck on it, and are not reported too. */
   reportStuck(idleMs?: number): void {
     this.#exemptWithAncestors();
@@ -164,6 +172,9 @@ export class Scope {
   }
 
   returned(value: unknown): void {
+    // `fetch` fails by returning, so a scope that gives back a failed response has passed the failure on.
+    const inTrouble = !!this.undecided?.size || this.standingTroubles().length > 0;
+    if (inTrouble && value instanceof Response && !value.ok) return this.end('error');
     this.end(this.info?.kind === 'agent' && isEmptyValue(value) ? 'null' : 'ok');
   }
 
@@ -176,11 +187,12 @@ export class Scope {
     if (this.result) return;
     for (const call of this.undecided ?? []) call.callerMovedOn(error);
     this.result = result;
+    this.#endedAt = now();
     const troubles = this.standingTroubles();
     if (this.parent) for (const trouble of troubles) this.parent.#inherit(trouble);
     if (!this.info) return;
 
-    const endedAt = now() - (this.awaitsReader && result === 'cancelled' ? (this.idleMs ?? 0) : 0);
+    const endedAt = this.#endedAt - (this.awaitsReader && result === 'cancelled' ? (this.idleMs ?? 0) : 0);
     if (troubles.length > 0) blame(this.info, caught ? 'ok' : result, troubles, endedAt);
     else if (result === 'ok') this.parent?.progressed();
     openScopes.delete(this);

@@ -21,9 +21,17 @@ export interface AnsweredRequest {
 }
 
 const MAX_TROUBLES = 1000;
+// Equal requests that begin together are samples, each wanted for itself.
+const MIN_HEDGE_DELAY_MS = 250;
 
 export function isRedoneBy({ fingerprint, call }: Trouble, request: AnsweredRequest): boolean {
   return fingerprint !== undefined && call.endedAt <= request.startedAt && request.matches(fingerprint);
+}
+
+/** A hedge is the same request, sent again while the first is still under way. */
+function isHedgedBy({ fingerprint, call }: Trouble, request: AnsweredRequest): boolean {
+  const sentLater = request.startedAt - call.call.startedAt >= MIN_HEDGE_DELAY_MS;
+  return fingerprint !== undefined && isFailure(call.outcome) && sentLater && request.matches(fingerprint);
 }
 
 function isCutInSilence({ call }: Trouble): boolean {
@@ -49,7 +57,8 @@ export class Troubles {
 
   answered(request: AnsweredRequest): void {
     this.#lastAnswerBegan = Math.max(this.#lastAnswerBegan, request.startedAt);
-    if (this.#all.length > 0) this.#all = this.standing().filter((trouble) => !isRedoneBy(trouble, request));
+    if (this.#all.length > 0)
+      this.#all = this.standing().filter((trouble) => !isRedoneBy(trouble, request) && !isHedgedBy(trouble, request));
   }
 
   standing(): Trouble[] {

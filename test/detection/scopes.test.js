@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Troubles } from '../../dist/tracking/troubles.js';
 import { runApp, scratchFolder } from '../support/run-app.js';
 import { simulatorForTest } from '../support/simulator.js';
 
@@ -118,6 +119,56 @@ test('an un-awaited call that the exit cuts off is an orphan, and an awaited one
 test('a failure beside a success that began with it is still swallowed', async () => {
   const app = await run(`await agent('a', () => Promise.allSettled([ask('limit'), ask('fine')]));`);
   expect(app.raised).toEqual(['swallowed_error a']);
+});
+
+test('a server started in a scope does not orphan the calls that it makes later', async () => {
+  const cwd = scratchFolder();
+  writeFileSync(
+    join(cwd, 'clock.cjs'),
+    'const real = Date.now; Date.now = () => real() + (globalThis.skippedMs ?? 0);',
+  );
+  const app = await run(
+    `import { once } from 'node:events';
+    import { createServer } from 'node:http';
+    const server = await step('boot', async () => {
+      const server = createServer((_, response) => ask('limit').catch(() => response.writeHead(502).end()));
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      return server;
+    });
+    globalThis.skippedMs = 60_000;
+    await fetch('http://127.0.0.1:' + server.address().port);
+    process.exit(0);`,
+    { cwd, nodeArgs: ['--require', './clock.cjs'] },
+  );
+  expect([app.calls.map((call) => call.outcome), app.raised]).toEqual([['rate_limited'], []]);
+});
+
+test('a failed response that a step returns is for its caller to settle', async () => {
+  const simulator = await simulatorForTest({ reply: ({ prompt }) => REPLIES[prompt] ?? {} });
+  const app = await runApp({
+    source: `
+      import { agent, step } from 'ratewatch';
+      const post = (content) => step('post', () => fetch('${simulator.urls.openai}/chat/completions', {
+        method: 'POST',
+        body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] }),
+      }));
+      await agent('checks', async () => (await post('limit')).ok || (await post('fine')).json());
+      await agent('ignores', async () => (await post('limit')).json());`,
+  });
+  expect(app.anomalies.map(({ kind, place }) => [kind, place.agent, place.step])).toEqual([
+    ['swallowed_error', 'ignores', undefined],
+  ]);
+});
+
+test.for([
+  ['its hedge', 500, 'same', 0],
+  ['an equal request that began with it', 5, 'same', 1],
+  ['another request that overlapped it', 500, 'other', 1],
+])('a failure, then an answer to %s', ([, startedAt, request, standing]) => {
+  const troubles = new Troubles();
+  troubles.add({ fingerprint: 'same', call: { outcome: 'error', call: { startedAt: 0 }, endedAt: 1000 } });
+  troubles.answered({ startedAt, matches: (fingerprint) => fingerprint === request });
+  expect(troubles.standing()).toHaveLength(standing);
 });
 
 test('a cut stream is made up for by asking the same again', async () => {
