@@ -20,6 +20,7 @@ const EXHAUSTED_PAUSE_MS = 60_000;
 const FIRST_GAP_MS = 25;
 const LONGEST_GAP_MS = 10_000;
 const GAP_EASING = 0.99;
+const LASTING_STRIKES = 3;
 
 function statedWait({ class: failureClass, retryAfterMs }: Failure): number | undefined {
   return failureClass === 'quota_exhausted' ? Math.max(EXHAUSTED_PAUSE_MS, retryAfterMs ?? 0) : retryAfterMs;
@@ -55,10 +56,19 @@ function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: Limi
     return !configured && remaining < (ticket.charge[kind] ?? 0);
   });
   if (!fresh || explained) return;
+  if (failure.class === 'rate_limited') widenGap(ledger, strikes, waitMs);
   ledger.ramp = { from: now + waitMs, answers: 0 };
-  if (failure.class === 'rate_limited' && strikes === 1) {
-    ledger.gapMs = Math.min(LONGEST_GAP_MS, Math.max(FIRST_GAP_MS, ledger.gapMs * 2));
-  }
+}
+
+/**
+ * A lone 429 after many answers shows that we are barely too fast, if at all: some providers refuse a few requests at
+ * any pace. So its wait is spread over those answers, and only a limit that lasts doubles the gap.
+ */
+function widenGap(ledger: Ledger, strikes: number, waitMs: number): void {
+  const { gapMs, ramp } = ledger;
+  const spread = Math.min(gapMs, Math.max(waitMs, gapMs) / ((ramp?.answers ?? 0) + 1));
+  const extraMs = strikes === 1 ? spread : strikes === LASTING_STRIKES ? gapMs : 0;
+  ledger.gapMs = Math.min(LONGEST_GAP_MS, Math.max(FIRST_GAP_MS, gapMs + extraMs));
 }
 
 function easeOff(ledger: Ledger, ticket: Ticket): void {

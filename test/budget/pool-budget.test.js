@@ -134,6 +134,16 @@ describe('learning', () => {
     expect([patient.at, hurried.refusedAt, hurried.refusal.failure.retryAfterMs >= 7000]).toEqual([7000, 0, true]);
   });
 
+  test('a provider that refuses one request in 25 at any pace does not slow its pool to a crawl', () => {
+    const { clock, ask } = setUp({ probe: true });
+    for (let count = 1; count <= 1000; count++) {
+      const record = ask();
+      clock.runAll();
+      record.lease.release(count % 25 === 0 ? { failure: { class: 'rate_limited', status: 429 } } : {});
+    }
+    expect(clock.now()).toBeLessThan(5 * MINUTE);
+  });
+
   test('a limit named by a 429 is kept to from then on', () => {
     const { clock, ask, askMany } = setUp();
     const failure = { class: 'rate_limited', status: 429, retryAfterMs: 20_000 };
