@@ -28,6 +28,19 @@ describe('cached', () => {
     await expect(one('x')).rejects.toThrow('The partition of one must be a string');
   });
 
+  test('stores nothing under arguments that were changed before the work began', async () => {
+    const ask = cached('reused', ({ tenant }) => `for ${tenant}`, { partition: ({ tenant }) => tenant });
+    await ask({ tenant: 'first' });
+    const request = {};
+    await Promise.all(['a', 'b'].map((tenant) => ask(Object.assign(request, { tenant }))));
+    expect(await ask({ tenant: 'a' })).toBe('for a');
+  });
+
+  test('refuses a key that comes out undefined', async () => {
+    const ask = cached('keyless', counter(), { key: (request) => request.id });
+    await expect(ask({ text: 'x' })).rejects.toThrow('The key of keyless is undefined');
+  });
+
   test('forgets after its lifetime, and past its size', async () => {
     const brief = cached('brief', counter(), { ttlMs: 1 });
     await brief('x');

@@ -36,7 +36,7 @@ export class ResultCache<Args extends unknown[], Result> {
 
   async call(args: Args): Promise<Awaited<Result>> {
     const partition = this.#partitionOf(args);
-    const key = this.#hash(partition, this.#policy.key ? [this.#policy.key(...args)] : args);
+    const key = this.#keyOf(partition, args);
     const subject = `${this.#name} ${key}`;
     Evidence.current()?.mend(subject);
 
@@ -63,6 +63,8 @@ export class ResultCache<Args extends unknown[], Result> {
       return { value: decode(fresh.text), text: fresh.text, flaws: [] };
     }
 
+    // If the caller has changed an argument during the lookup, the work answers another question, perhaps another tenant's.
+    const unchanged = this.#keyOf(this.#partitionOf(args), args) === key;
     const evidence = new Evidence();
     let value: Awaited<Result>;
     try {
@@ -79,7 +81,7 @@ export class ResultCache<Args extends unknown[], Result> {
 
     this.#record('miss');
     const flaws = evidence.close();
-    const text = this.#encode(value);
+    const text = unchanged ? this.#encode(value) : undefined;
     if (text !== undefined && flaws.length === 0) await this.#keep(key, text, embedding);
     return { value, text, flaws };
   }
@@ -152,6 +154,14 @@ export class ResultCache<Args extends unknown[], Result> {
       `The partition of ${this.#name}`,
       typeof partition === 'function' ? partition(...args) : partition,
     );
+  }
+
+  #keyOf(partition: string | undefined, args: Args): string {
+    if (!this.#policy.key) return this.#hash(partition, args);
+    const key = this.#policy.key(...args);
+    if (key === undefined)
+      throw new TypeError(`The key of ${this.#name} is undefined, which would make all calls equal.`);
+    return this.#hash(partition, [key]);
   }
 
   #hash(partition: string | undefined, parts: unknown[]): string {
