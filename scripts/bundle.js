@@ -20,7 +20,7 @@ const APP_ENTRIES = [
   'report/log/log-output',
 ];
 /** The dependencies that every start needs. The rest stay outside, so that the app and we share one OpenTelemetry. */
-const INLINED = ['shimmer', 'eventsource-parser'];
+const INLINED = ['shimmer', 'eventsource-parser', 'devalue'];
 
 /** Importing one of Node's modules reads all its getters. Those of `http` load undici, at 40 ms and 7 MB. */
 const builtinsUnread = {

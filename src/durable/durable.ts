@@ -4,6 +4,7 @@ import { setTimeout } from '../platform/clock.js';
 import { reportBug } from '../platform/terminal.js';
 import { checkFunction, checkName, checkOptions, checkWhole } from '../store/arguments.js';
 import { MAX_LEASE_MS } from '../store/store.js';
+import { encode } from '../store/values.js';
 import { definitions, hosts, type CheckpointOptions } from './shared-state.js';
 
 export interface DurableOptions extends ScopeOptions {
@@ -56,7 +57,9 @@ export function durable<Input = void, Result = unknown>(
     // `inputs.map(job)` passes an index here.
     if (typeof run !== 'number') checkOptions(definition.name, run, ['id']);
     const id = run.id === undefined ? undefined : checkName(`The id of a run of ${definition.name}`, run.id);
-    return (await import('./start.js')).startRun(definition, id, input) as Promise<Awaited<Result>>;
+    // Before any await, since the caller may go on to change or empty it.
+    const text = encode(input, `the input of ${definition.name}`);
+    return (await import('./start.js')).startRun(definition, id, text) as Promise<Awaited<Result>>;
   };
 }
 

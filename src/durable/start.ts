@@ -4,7 +4,7 @@ import { StoreError } from '../store/errors.js';
 import { currentStore, requireLastingStore } from '../store/open.js';
 import { persevere } from '../store/persevere.js';
 import type { Hold } from '../store/store.js';
-import { decode, encode } from '../store/values.js';
+import { decode } from '../store/values.js';
 import { attempt } from './attempt.js';
 import type { Definition } from './durable.js';
 import { InputMismatchError, RunHeldError } from './errors.js';
@@ -17,11 +17,10 @@ function newHold({ name, leaseMs }: Definition, id: string): Hold {
   return { name, id, token: randomUUID(), leaseMs };
 }
 
-/** Begins a run, resumes it, or gives the result that it already has. */
-export async function startRun(definition: Definition, id: string | undefined, value: unknown): Promise<unknown> {
+/** Begins a run of the encoded input, resumes it, or gives the result that it already has. */
+export async function startRun(definition: Definition, id: string | undefined, input: string): Promise<unknown> {
   const { name, scope } = definition;
   requireLastingStore();
-  const input = encode(value, `the input of ${name}`);
   const { runs } = await patiently(() => currentStore());
   const hold = newHold(definition, id ?? randomUUID());
   watchQueues();

@@ -1,5 +1,4 @@
 // node:v8 would not do: a newer Node writes what an older one cannot read, and instances lose their class in silence.
-import { createHash } from 'node:crypto';
 import { defaultStringifyOperations as defaults, DevalueError, parse, stringify } from 'devalue';
 import { UnstorableValueError } from './errors.js';
 
@@ -41,9 +40,7 @@ export function decode<T>(text: string): T {
 
 /** The same for equal values, whatever the order of their properties. */
 export function fingerprint(value: unknown, what: string): string {
-  return createHash('sha256')
-    .update(write(value, HASHING, what))
-    .digest('base64url');
+  return process.getBuiltinModule('node:crypto').hash('sha256', write(value, HASHING, what), 'base64url');
 }
 
 function write(value: unknown, operations: Operations, what: string): string {

@@ -40,6 +40,13 @@ export function describeDurable() {
       expect(await dlq.list({ name: 'six' })).toEqual([]);
     });
 
+    test('keeps its input as it was at the call', async () => {
+      const batch = [1, 2, 3];
+      const result = durable('batch', (items) => items)(batch);
+      batch.length = 0;
+      expect(await result).toEqual([1, 2, 3]);
+    });
+
     test('refuses its id to another input, and to a second worker', async () => {
       const [started, gate] = [deferred(), deferred()];
       const job = durable('held', () => (started.resolve(), gate), { leaseMs: 60_000 });

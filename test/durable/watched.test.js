@@ -150,7 +150,7 @@ test('importing and defining load no store and make no file', async () => {
   writeFileSync(
     join(cwd, 'hooks.mjs'),
     `export function resolve(specifier, context, next) {
-      if (/libsql|ioredis|devalue/.test(specifier)) throw new Error('loaded ' + specifier);
+      if (/libsql|ioredis/.test(specifier)) throw new Error('loaded ' + specifier);
       return next(specifier, context);
     }`,
   );
