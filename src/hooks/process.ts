@@ -11,6 +11,10 @@ export interface ProcessObserver {
 
 type Emit = (this: unknown, event: string | symbol, ...args: unknown[]) => boolean;
 
+function rejectionsAreStrict(): boolean {
+  return /--unhandled[-_]rejections[= ]strict/.test([...process.execArgv, process.env.NODE_OPTIONS].join(' '));
+}
+
 export function hookProcess(observer: ProcessObserver): Undo {
   let drained = false;
   let ended = false;
@@ -28,8 +32,8 @@ export function hookProcess(observer: ProcessObserver): Undo {
     if (event === 'beforeExit') onDrained();
     else if (event === 'exit') onExit();
     else if (event === 'unhandledRejection') observer.unhandledRejection(args[0]);
-    // Under `--unhandled-rejections=strict`, this comes first.
-    else if (event === 'uncaughtExceptionMonitor' && args[1] === 'unhandledRejection')
+    // Under `--unhandled-rejections=strict`, this comes first. Otherwise it is only a top-level `await` that threw.
+    else if (event === 'uncaughtExceptionMonitor' && args[1] === 'unhandledRejection' && rejectionsAreStrict())
       observer.unhandledRejection(args[0]);
   });
   // A `signal-exit` that loaded before us goes round our patch, to the `emit` that it found.

@@ -96,6 +96,11 @@ describe.for(['openai', 'gemini', 'mistral', 'bedrock', 'fetch', 'axios'])('with
   });
 });
 
+test('a call that a top-level await throws is no orphan', async () => {
+  const app = await run(`await ask('limit');`);
+  expect([app.code, app.calls.map((call) => call.outcome), app.raised]).toEqual([1, ['rate_limited'], []]);
+});
+
 test('a call that outlives its scope and fails is one orphan, handled or not', async () => {
   const app = await run(`
     const unhandled = new Promise((resolve) => process.on('unhandledRejection', resolve));
