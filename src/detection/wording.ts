@@ -59,7 +59,8 @@ export function maskedLimit(call: CallEvent): CallEvent['limited'] {
 }
 
 export function causeOf(call: CallEvent): Failure | undefined {
-  return maskedLimit(call)?.last ?? call.failure;
+  const heldUpAtExit = call.outcome === 'interrupted' && (call.status ?? 0) >= 400;
+  return (heldUpAtExit ? call.limited : maskedLimit(call))?.last ?? call.failure;
 }
 
 /** What went wrong with a call, to follow "a call to <model>". */
@@ -70,5 +71,6 @@ export function describeTrouble(call: CallEvent): string {
   if (call.outcome === 'filtered') return 'was stopped by a content filter';
   const cause = causeOf(call);
   if (!cause) return 'was cut off by the process ending';
-  return `failed on ${describeFailure(cause, cause.class === call.limited?.last.class ? call.limited.count : 1)}`;
+  const how = call.outcome === 'interrupted' ? 'was cut off by the process ending, while held up by' : 'failed on';
+  return `${how} ${describeFailure(cause, cause.class === call.limited?.last.class ? call.limited.count : 1)}`;
 }

@@ -8,6 +8,7 @@ import { simulatorForTest } from '../support/simulator.js';
 const REPLIES = {
   limit: { rateLimit: 'tokens' },
   slowLimit: { rateLimit: 'tokens', delayMs: 30 },
+  longLimit: { rateLimit: 'tokens', retryAfterMs: 30_000 },
   cut: { cut: 'clean' },
   empty: { empty: true },
   hang: { hang: true },
@@ -119,6 +120,16 @@ test('an un-awaited call that the exit cuts off is an orphan, and an awaited one
     process.exit(3);`);
   expect([app.code, app.raised]).toEqual([3, ['orphaned_promise dropped']]);
   expect(app.calls.map((call) => call.outcome)).toEqual(['ok', 'interrupted', 'interrupted']);
+});
+
+test('an orphan that the exit finds waiting out a limit carries that limit', async () => {
+  const app = await run(
+    `await agent('a', () => Promise.race([ask('longLimit'), recorded((event) => event.type === 'attempt')]));
+    process.exit(0);`,
+    { maxRetries: 1 },
+  );
+  expect(app.anomalies).toMatchObject([{ kind: 'orphaned_promise', cause: { class: 'rate_limited', status: 429 } }]);
+  expect(app.anomalies[0].message).toContain('while held up by a token rate limit');
 });
 
 test('a failure beside a success that began with it is still swallowed', async () => {
