@@ -20,6 +20,8 @@ export interface Channel<T> {
   send(request: ModelRequest): Promise<T>;
   /** False once the client's own timer or connection is spent. */
   canResend?(): boolean;
+  /** True for a good result. A client's own `fetch` can give one after a refusal, by retrying or failing over. */
+  isAnswer?(result: T): boolean;
   /** Lets tracking see an error's body, and leaves it for the client. What it gives stops the reading. */
   showError?(result: T): (() => void) | undefined;
   /** Lets go of a result that the client will not get. */
@@ -121,7 +123,7 @@ export class Guard {
         throw call.verdict?.(error) ?? error;
       }
       passage.close();
-      if (!passage.attempt?.refused) return channel.deliver(result, passage, undefined);
+      if (!passage.attempt?.refused || channel.isAnswer?.(result)) return channel.deliver(result, passage, undefined);
 
       if (passage.endedAt === undefined) {
         const read = errorRead(passage);

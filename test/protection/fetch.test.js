@@ -43,3 +43,20 @@ test('an error whose body never ends is retried, and does not keep the process a
   );
   expect(result).toBe(400);
 });
+
+test("the answer that a client's own fetch gets by retrying is not asked for again", async () => {
+  const simulator = await simulatorForTest();
+  simulator.script('once', { status: 503 });
+  await runProtected(
+    simulator,
+    {},
+    `const { default: OpenAI } = await import('openai');
+    const again = async (...args) => {
+      const first = await fetch(...args);
+      return first.ok ? first : (await first.text(), fetch(...args));
+    };
+    const client = new OpenAI({ baseURL: urls.openai, apiKey: 'key', fetch: again });
+    await client.chat.completions.create({ model: 'm', messages: [{ role: 'user', content: 'once' }] });`,
+  );
+  expect(simulator.requests).toHaveLength(2);
+});

@@ -83,7 +83,8 @@ function forbidRetry(response: Response): Response {
   return Object.defineProperty(response, 'headers', { value: headers });
 }
 
-const FETCH_CHANNEL: Pick<Channel<Response>, 'showError' | 'discard' | 'deliver'> = {
+const FETCH_CHANNEL: Pick<Channel<Response>, 'isAnswer' | 'showError' | 'discard' | 'deliver'> = {
+  isAnswer: (response) => response.ok,
   showError(response) {
     // Tracking sees a Node stream's bytes as they come, whether or not they are read.
     const reader = isNodeStream(response.body) ? undefined : response.clone().body?.getReader();
