@@ -135,7 +135,13 @@ export function startRuntime(): Runtime | undefined {
 }
 
 function loadProtection(): typeof import('../protection/start.js') {
-  return requireLazily('../protection/start.js');
+  try {
+    return requireLazily('../protection/start.js');
+  } catch (cause) {
+    throw new Error('ratewatch: protection cannot be loaded. Keep ratewatch out of your bundle (mark it external).', {
+      cause,
+    });
+  }
 }
 
 const safelyOpenScope = guarded('a scope', openScope);

@@ -118,6 +118,11 @@ describe.each([
     await expect(run(cwd, tool('tsc'))).rejects.toThrow('urgent');
   });
 
+  test('npm accepts the Mistral SDK beside it, whose optional peers overlap ours', async () => {
+    const plan = await run(cwd, 'npm', 'install', '--dry-run', peerRule, '@mistralai/mistralai@2.7');
+    expect(plan).toContain('@mistralai/mistralai');
+  });
+
   test('publint finds nothing', async () => {
     const installed = join(cwd, 'node_modules', 'ratewatch');
     expect(await run(cwd, tool('publint'), installed, '--strict', '--pack', 'false')).toContain('All good');
