@@ -128,6 +128,7 @@ test.each([
   [{ 'retry-after': '259200' }, '', 259_200_000],
   [{ 'retry-after': new Date(NOW + 9000).toUTCString() }, '', 9000],
   [{ 'retry-after': new Date(NOW - 9000).toUTCString() }, '', 0],
+  [{ 'retry-after': new Date(NOW - 55_000).toUTCString(), date: new Date(NOW - 60_000).toUTCString() }, '', 5000],
   [{ 'retry-after': '2', 'retry-after-ms': '1200' }, '', 1200],
   [{ 'retry-after': '1', 'retry-after-ms': '0' }, '', 1000],
   [{ 'x-amz-retry-after': '250' }, '', 250],

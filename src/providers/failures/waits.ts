@@ -6,10 +6,16 @@ const IN_PROSE =
   /(?:again|retry|wait)(?: in| after)? (?:(\d[\d.hms]{0,30}[hms])\b|(\d{1,12}(?:\.\d{1,12})?) (milli|sec|min|hour|day))/i;
 const UNITS: Record<string, number> = { milli: 1, sec: SECOND, min: MINUTE, hour: HOUR, day: DAY };
 
+/** A date is by the server's clock. Its `Date` header has whole seconds, so it counts only where the clocks differ by more. */
+function serverNow(headers: HeaderSource, now: number): number {
+  const stated = Date.parse(headers.get('date') ?? '');
+  return Math.abs(stated - now) > 2 * SECOND ? stated : now;
+}
+
 /** Azure has sent `retry-after-ms: 0` beside `retry-after: 1`, so a 0 gives way to any other hint. */
 export function waitInHeaders(headers: HeaderSource, now: number): number | undefined {
   const exact = numberIn(headers.get('retry-after-ms') ?? headers.get('x-amz-retry-after'));
-  return exact || (timeUntil(headers.get('retry-after'), now) ?? exact);
+  return exact || (timeUntil(headers.get('retry-after'), serverNow(headers, now)) ?? exact);
 }
 
 export function waitInError({ details, message, headers }: ErrorDetails, now: number): number | undefined {
