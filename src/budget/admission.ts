@@ -29,7 +29,13 @@ function rampWait(ledger: Ledger, unanswered: number, now: number): number {
   return from + (unanswered - answers * RAMP_GROWTH) * RAMP_STEP_MS - now;
 }
 
-function limitObstacle(ledger: Ledger, charge: Charge, ahead: Charge, now: number): Obstacle | undefined {
+function limitObstacle(
+  ledger: Ledger,
+  charge: Charge,
+  ahead: Charge,
+  now: number,
+  left?: Charge,
+): Obstacle | undefined {
   const unanswered = unansweredIn(ledger);
   const meters = metersOf(ledger);
   let worst: Obstacle | undefined;
@@ -41,6 +47,9 @@ function limitObstacle(ledger: Ledger, charge: Charge, ahead: Charge, now: numbe
     const waitMs = timeUntilRoom(meter, amount * ledger.weight + (ahead[kind] ?? 0), now, unanswered[kind] ?? 0);
     if (waitMs <= (worst?.waitMs ?? 0)) continue;
     const firm = waitMs < Infinity && meter.windowMs >= LONG_WINDOW_MS && !unanswered[kind];
+    // It may be another key that has spent a learned quota. This one goes, alone, to find out.
+    const doubted = firm && left && (left[kind] ?? Infinity) >= amount;
+    if (doubted && !Object.values(ledger.configured).includes(meter)) continue;
     worst = { waitMs, firm, failure: { class: firm ? 'quota_exhausted' : 'rate_limited', limit: kind } };
   }
   if (!worst || worst.waitMs === Infinity) return worst;
@@ -55,13 +64,14 @@ function limitObstacle(ledger: Ledger, charge: Charge, ahead: Charge, now: numbe
   return worst;
 }
 
-/** What keeps a request of the process `id` from going now, if anything does. */
+/** What keeps a request of the process `id` from going now, if anything does. `left` is what its key was last told. */
 export function obstacleTo(
   ledger: Ledger,
   rules: PoolRules,
   id: string,
   claim: Claim,
   now: number,
+  left?: Charge,
 ): Obstacle | undefined {
   const { pause, weight } = ledger;
   if (pause && pause.until > now) return { waitMs: pause.until - now, failure: pause.failure, firm: true };
@@ -85,7 +95,7 @@ export function obstacleTo(
     rules.probe ? rampWait(ledger, unanswered, now) : 0,
   );
   if (paceMs > 0) return { waitMs: paceMs, failure: pause?.failure ?? HELD_BACK };
-  return limitObstacle(ledger, claim.charge, ahead, now);
+  return limitObstacle(ledger, claim.charge, ahead, now, left);
 }
 
 export function book(ledger: Ledger, id: string, asked: Charge, now: number): Ticket {

@@ -7,6 +7,7 @@ import { applyRules, holderOf, metersOf, type Ledger, type Limit, type PoolRules
 import { Line, RANKS } from './line.js';
 import { isHopeless, playRound, type Candidate, type Round } from './round.js';
 import { recordAnswer, recordEnd, type Settlement } from './settlement.js';
+import { Standings, type Credential } from './standings.js';
 
 /** Leave to send one request. */
 export interface Lease {
@@ -28,6 +29,7 @@ export interface Refusal {
 
 export interface BudgetRequest {
   charge: Charge;
+  credential?: Credential;
   priority?: Priority;
   maxWaitMs?: number;
   /** For a retry: when its call first joined the line. */
@@ -63,6 +65,7 @@ export class PoolBudget {
   readonly #options: PoolBudgetOptions;
   readonly #keeper: Keeper;
   readonly #line = new Line<Waiter>();
+  readonly #standings = new Standings();
   /** Answers and settlements that the ledger has yet to see. */
   #entries: Entry[] = [];
   #obstacle?: Obstacle;
@@ -91,25 +94,34 @@ export class PoolBudget {
   }
 
   /** The limit that a newcomer would wait for, with a guess at the wait in `retryAfterMs`. */
-  outlook(charge: Charge, priority: Priority = 'normal'): Failure & { retryAfterMs: number } {
+  outlook(charge: Charge, priority: Priority = 'normal', credential?: Credential): Failure & { retryAfterMs: number } {
+    const exhaustion = this.#standings.exhaustion(credential, this.#clock.now());
+    if (exhaustion) return exhaustion;
     const { ledger, now } = this.#keeper.peek();
-    const obstacle = this.#obstacleNow(charge, RANKS[priority]) ?? this.#obstacle;
+    const own = this.#obstacleNow(charge, RANKS[priority], credential);
+    // The quota that stands in the way of other keys says nothing of this one's wait.
+    if (!own && this.#obstacleNow(charge, RANKS[priority], undefined))
+      return { class: 'rate_limited', retryAfterMs: 0 };
+    const obstacle = own ?? this.#obstacle;
     const retryAfterMs = Math.ceil(expectedWait(ledger, charge, this.#line.ahead(RANKS[priority]), now));
     return { class: 'rate_limited', ...obstacle?.failure, retryAfterMs };
   }
 
   /** Joins the line. Gives a function that withdraws the request, if it is still waiting. */
   request(request: BudgetRequest): () => void {
-    const { charge, priority = 'normal', maxWaitMs = Infinity } = request;
+    const { charge, credential, priority = 'normal', maxWaitMs = Infinity } = request;
     const joinedAt = this.#clock.now();
     const rank = RANKS[priority];
     const since = request.since ?? joinedAt;
-    const waiter: Waiter = { request, charge, rank, since, joinedAt, deadline: joinedAt + maxWaitMs, left: false };
+    const deadline = joinedAt + maxWaitMs;
+    const quotaLeft = () => this.#standings.left(credential, this.#clock.now());
+    const waiter: Waiter = { request, charge, rank, since, joinedAt, deadline, quotaLeft, left: false };
     const full = this.#line.length >= (this.#options.maxWaiting ?? Infinity);
     this.#line.add(waiter);
 
-    const obstacle = this.#obstacle?.firm ? this.#obstacleNow(charge, rank) : undefined;
+    const obstacle = this.#obstacle?.firm ? this.#obstacleNow(charge, rank, credential) : undefined;
     if (full) this.#refuse(waiter, 'line_full');
+    else if (this.#standings.exhaustion(credential, joinedAt)) this.#refuse(waiter, 'wait_too_long');
     else if (obstacle && isHopeless(obstacle, maxWaitMs)) this.#refuse(waiter, 'wait_too_long');
     // Behind others of its rank, a newcomer changes nothing unless it can use what they cannot.
     else if (!waiter.previous || this.#line.length <= 64) this.#play();
@@ -124,16 +136,25 @@ export class PoolBudget {
   }
 
   /** Books a request that has already been sent. */
-  adopt(charge: Charge): Lease {
+  adopt(charge: Charge, credential: Credential): Lease {
     const { id } = this.#keeper;
     let ticket: Ticket;
     this.#entries.push((ledger, now) => void (ticket = book(ledger, id, charge, now)));
-    return this.#lease(() => ticket, 0);
+    return this.#lease(() => ticket, 0, credential);
   }
 
-  #obstacleNow(charge: Charge, rank: number): Obstacle | undefined {
+  #obstacleNow(charge: Charge, rank: number, credential: Credential): Obstacle | undefined {
+    const left = this.#standings.left(credential, this.#clock.now());
     const { ledger, now } = this.#keeper.peek();
-    return obstacleTo(ledger, this.#options, this.#keeper.id, { rank, since: now, charge }, now);
+    return obstacleTo(ledger, this.#options, this.#keeper.id, { rank, since: now, charge }, now, left);
+  }
+
+  #exhaust(credential: Credential, failure: Failure): void {
+    const known = this.#standings.exhaustion(credential, this.#clock.now());
+    this.#standings.noteExhausted(credential, failure, this.#clock.now());
+    if (known) return;
+    const waiters = [...this.#line.cursor().upcoming(Infinity)];
+    for (const waiter of waiters) if (waiter.request.credential === credential) this.#refuse(waiter, 'wait_too_long');
   }
 
   #expire(waiter: Waiter): void {
@@ -157,7 +178,7 @@ export class PoolBudget {
 
   #refuse(waiter: Waiter, reason: Refusal['reason']): void {
     if (!this.#leave(waiter)) return;
-    const failure = this.outlook(waiter.charge, waiter.request.priority);
+    const failure = this.outlook(waiter.charge, waiter.request.priority, waiter.request.credential);
     waiter.request.refuse?.({ reason, failure, waitedMs: this.#clock.now() - waiter.joinedAt });
   }
 
@@ -200,14 +221,14 @@ export class PoolBudget {
 
     for (const [waiter] of refused) this.#refuse(waiter, 'wait_too_long');
     for (const [waiter, ticket] of admitted) {
-      const lease = this.#lease(() => ticket, this.#clock.now() - waiter.joinedAt);
+      const lease = this.#lease(() => ticket, this.#clock.now() - waiter.joinedAt, waiter.request.credential);
       if (this.#leave(waiter)) waiter.request.admit(lease);
       else lease.release(UNSENT);
     }
     if (!obstacle && this.#line.length > 0) this.#due = true;
   }
 
-  #lease(ticket: () => Ticket, waitedMs: number): Lease {
+  #lease(ticket: () => Ticket, waitedMs: number, credential: Credential): Lease {
     const { id } = this.#keeper;
     let state: 'sent' | 'answered' | 'over' = 'sent';
     let running = true;
@@ -222,6 +243,7 @@ export class PoolBudget {
       answered: (limits = []) => {
         if (state !== 'sent') return;
         state = 'answered';
+        this.#standings.noteReadings(credential, limits, this.#clock.now());
         enter((ledger, now) => recordAnswer(ledger, id, ticket(), limits, now));
       },
       release: (settlement = {}) => {
@@ -231,6 +253,9 @@ export class PoolBudget {
         this.#leases -= 1;
         if (running) this.#entries.push(leaveSlot);
         running = false;
+        const { failure, limits = [] } = settlement;
+        if (failure?.class === 'quota_exhausted') this.#exhaust(credential, failure);
+        else if (!answered) this.#standings.noteReadings(credential, limits, this.#clock.now());
         enter((ledger, now) => recordEnd(ledger, id, ticket(), answered, settlement, now));
       },
       vacate: () => {

@@ -1,4 +1,5 @@
 // One round of admissions. It changes the ledger alone, so that it can be run again on a fresher one.
+import type { Charge } from '../events/events.js';
 import { book, obstacleTo, type Obstacle } from './admission.js';
 import { addCharge, fitsWithin } from './charge.js';
 import { holderOf, type Ledger, type PoolRules, type Ticket } from './ledger.js';
@@ -6,6 +7,8 @@ import type { Line, Queued } from './line.js';
 
 export interface Candidate<Self> extends Queued<Self> {
   deadline: number;
+  /** What its credential was last told is left. */
+  quotaLeft(): Charge | undefined;
 }
 
 export interface Round<T> {
@@ -37,7 +40,7 @@ export function playRound<T extends Candidate<T>>(
   for (let turn = cursor.peek(now - skewMs); turn; turn = cursor.peek(now - skewMs)) {
     const { entry } = turn;
     const claim = { rank: turn.aged ? 0 : entry.rank, since: entry.since + skewMs, charge: entry.charge };
-    const obstacle = obstacleTo(ledger, rules, id, claim, now);
+    const obstacle = obstacleTo(ledger, rules, id, claim, now, entry.quotaLeft());
     if (!obstacle) {
       round.admitted.push([entry, book(ledger, id, entry.charge, now)]);
     } else if (isHopeless(obstacle, entry.deadline + skewMs - now)) {
@@ -66,9 +69,7 @@ export function playRound<T extends Candidate<T>>(
   return round;
 }
 
-/** Nobody is kept waiting for a quota that is used up, or for a time that will surely pass their own bound. */
-export function isHopeless({ firm, waitMs, failure }: Obstacle, patienceMs: number): boolean {
-  return (
-    firm === true && (waitMs > patienceMs || (failure.class === 'quota_exhausted' && failure.status !== undefined))
-  );
+/** Nobody is kept waiting for a time that will surely pass their own bound. */
+export function isHopeless({ firm, waitMs }: Obstacle, patienceMs: number): boolean {
+  return firm === true && waitMs > patienceMs;
 }

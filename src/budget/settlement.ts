@@ -15,16 +15,10 @@ export interface Settlement {
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
-/** Credit can be topped up at any time, and a delay that comes with a daily limit is often far too short. */
-const EXHAUSTED_PAUSE_MS = 60_000;
 const FIRST_GAP_MS = 25;
 const LONGEST_GAP_MS = 10_000;
 const GAP_EASING = 0.99;
 const LASTING_STRIKES = 3;
-
-function statedWait({ class: failureClass, retryAfterMs }: Failure): number | undefined {
-  return failureClass === 'quota_exhausted' ? Math.max(EXHAUSTED_PAUSE_MS, retryAfterMs ?? 0) : retryAfterMs;
-}
 
 function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }: Settlement, now: number): void {
   if (ticket.epoch !== ledger.epoch) return;
@@ -38,7 +32,7 @@ function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }:
     const sentSince = (ledger.spent[kind] ?? 0) - (ticket.spentAfter[kind] ?? 0);
     const stillToCome = kind === 'output_tokens' ? (ticket.charge[kind] ?? 0) : 0;
     const uncounted = sentSince + (ticket.unansweredBefore[kind] ?? 0) + stillToCome;
-    const witness = { ...ticket, sentSince, uncounted, retryAfterMs: failure && statedWait(failure) };
+    const witness = { ...ticket, sentSince, uncounted, retryAfterMs: failure?.retryAfterMs };
     ledger.learned[key] = learn(ledger.learned[key], { ...reading, limit, remaining }, witness, now);
   }
 }
@@ -48,7 +42,7 @@ function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: Limi
   // Requests that were already out when the pool was paused meet the same limit, and do not make matters worse.
   const fresh = !last || ticket.sentAt > last.from;
   const strikes = (last?.strikes ?? 0) + (fresh ? 1 : 0);
-  const waitMs = statedWait(failure) ?? Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (strikes - 1));
+  const waitMs = failure.retryAfterMs ?? Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (strikes - 1));
   if (last && last.until >= now + waitMs) return;
   ledger.pause = { from: fresh ? now : last.from, until: now + waitMs, strikes, failure };
 
@@ -56,7 +50,7 @@ function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: Limi
     return !configured && remaining < (ticket.charge[kind] ?? 0);
   });
   if (!fresh || explained) return;
-  if (failure.class === 'rate_limited') widenGap(ledger, strikes, waitMs);
+  widenGap(ledger, strikes, waitMs);
   ledger.ramp = { from: now + waitMs, answers: 0 };
 }
 
@@ -106,8 +100,13 @@ export function recordEnd(
     if (meter.shape === 'fixed' && unread) meter.reported -= cost;
     else if (cost !== reserved) amend(meter, (cost - reserved) * ledger.weight, ticket.sentAt, now);
   }
+  if (failure?.class === 'quota_exhausted') {
+    // It binds one credential and not the pool, which only probes again, so that the next try is not a burst.
+    ledger.ramp = { from: now, answers: 0 };
+    return;
+  }
   if (!answered || failure) applyReadings(ledger, ticket, settlement, now);
-  if (failure?.class === 'rate_limited' || failure?.class === 'quota_exhausted') {
+  if (failure?.class === 'rate_limited') {
     pauseFor(ledger, ticket, failure, limits, now);
   } else if (!answered && !failure) {
     easeOff(ledger, ticket);

@@ -160,7 +160,7 @@ function isLangChain(request: ModelRequest): boolean {
   return LANGCHAIN.test(request.headers.get('user-agent') ?? '');
 }
 
-function likeness({ url, headers, body }: ModelRequest, client: ClientCall): string {
+function likeness({ url, headers, body, credential }: ModelRequest, client: ClientCall): string {
   const { hash } = process.getBuiltinModule('node:crypto');
-  return readClient(headers).invocationId ?? `${client.scope?.id} ${url} ${hash('sha256', body ?? '')}`;
+  return readClient(headers).invocationId ?? `${client.scope?.id} ${credential} ${url} ${hash('sha256', body ?? '')}`;
 }

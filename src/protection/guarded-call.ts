@@ -140,13 +140,15 @@ export class GuardedCall implements Traveller {
 
   #outlook(request: ModelRequest): Outlook {
     const pool = this.pools.of(request);
-    const outlook = pool.budget.outlook(pool.reservation(request.route, request.facts), this.rules.priority);
+    const charge = pool.reservation(request.route, request.facts);
+    const outlook = pool.budget.outlook(charge, this.rules.priority, this.original.credential);
     if (request === this.#request && outlook.retryAfterMs > this.rules.fallbackAfterMs) this.#obstacle = outlook;
     return outlook;
   }
 
   async #awaitTurn(chain: ModelChain, signal: Signal): Promise<Admission> {
     const { priority, pacing, promptChecks, fallbackAfterMs, maxWaitMs } = this.rules;
+    const { credential } = this.original;
     const joinedAt = now();
     const deadline =
       joinedAt + Math.min(maxWaitMs - this.#queuedMs, this.original.signed ? SIGNATURE_LIFE_MS : Infinity);
@@ -164,11 +166,11 @@ export class GuardedCall implements Traveller {
       if (!pacing) return { request, pool, charge };
 
       const patienceMs = Math.max(0, Math.min(deadline - now(), provisional ? fallbackAfterMs : Infinity));
-      const asking = { charge, priority, maxWaitMs: patienceMs, since: this.askedAt };
+      const asking = { charge, credential, priority, maxWaitMs: patienceMs, since: this.askedAt };
       const waiting = waitInLine(pool, asking, signal, () => this.pools.of(request) === pool);
       const turn = await waiting.catch((reason: unknown) => {
         // An abort that comes while a cold pool is being probed has no limit behind it.
-        const outlook = pool.budget.outlook(charge, priority);
+        const outlook = pool.budget.outlook(charge, priority, credential);
         if (outlook.limit || outlook.status || isTimeout(reason)) this.#obstacle = outlook;
         throw reason;
       });

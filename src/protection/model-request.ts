@@ -2,6 +2,7 @@ import { readRequest } from '../providers/requests.js';
 import { recognise } from '../providers/routes.js';
 import type { HeaderSource, RequestFacts, Route } from '../providers/types.js';
 import type { RequestBody } from '../tracking/attempt.js';
+import { credentialOf } from './credential.js';
 import { Tally } from './tokens/measure.js';
 import { isFields, type Fields } from './tokens/shapes.js';
 
@@ -12,6 +13,9 @@ export class ModelRequest {
   readonly body: RequestBody;
   readonly route: Route;
   readonly facts: RequestFacts;
+  /** The key that the client will sign with, where it does so after the gate. */
+  signer: string | undefined;
+  #credential: string | undefined;
   #tally: Tally | null | undefined;
 
   private constructor(url: string, headers: HeaderSource, body: RequestBody, route: Route, facts: RequestFacts) {
@@ -32,6 +36,10 @@ export class ModelRequest {
   /** A signature covers the path and the body, and runs out. */
   get signed(): boolean {
     return this.headers.get('authorization')?.startsWith('AWS4-') ?? false;
+  }
+
+  get credential(): string {
+    return (this.#credential ??= credentialOf(this.url, this.headers, this.signer));
   }
 
   get text(): string {

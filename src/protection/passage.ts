@@ -23,6 +23,7 @@ export interface Admission {
 
 /** The call that a passage is part of. */
 export interface Traveller {
+  readonly original: ModelRequest;
   readonly askedModel: string;
   readonly askedAt: number;
   readonly recorder: Recorder;
@@ -88,7 +89,7 @@ export class AdmittedPassage implements Passage {
     const [left, leftLease] = [this.pool, this.#lease];
     this.pool = pool;
     // The response has named the account, whose pool is where this request belongs.
-    if (pool !== left) this.#lease &&= pool.budget.adopt(this.#charge);
+    if (pool !== left) this.#lease &&= pool.budget.adopt(this.#charge, this.#call.original.credential);
     if (status < 400) {
       this.#lease?.answered(readLimits(this.request.route, headers, now()));
       // The model has finished with an answer that is not streamed, whether or not the app ever reads it.

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../dist/budget/clock.js';
+import { memoryKeeper } from '../../dist/budget/keeper.js';
 import { PoolBudget } from '../../dist/budget/pool-budget.js';
 import { MINUTE, overload } from './model-provider.js';
 
@@ -161,6 +162,40 @@ describe('learning', () => {
     expect([waiting.refusal.failure.class, ask().refusal.failure.class]).toEqual(Array(2).fill('quota_exhausted'));
     clock.advanceTo(MINUTE);
     expect(ask().at).toBe(MINUTE);
+  });
+
+  test('an exhausted quota turns away no other credential, and leaves none in the ledger', () => {
+    const keeper = memoryKeeper(new ManualClock());
+    const { ask } = setUp({ concurrency: 1, keeper });
+    const [first, same, other] = ['key-a', 'key-a', 'key-b'].map((credential) => ask({ credential }));
+    const limits = [{ kind: 'requests', windowMs: DAY, limit: 1000, remaining: 0 }];
+    first.lease.release({ failure: { class: 'quota_exhausted', status: 429 }, limits });
+    expect([same.refusal.failure.class, other.at]).toEqual(['quota_exhausted', 0]);
+    other.lease.release();
+    expect([ask({ credential: 'key-a' }).refusal.failure.retryAfterMs, ask({ credential: 'key-b' }).at]).toEqual([
+      MINUTE,
+      0,
+    ]);
+    expect(JSON.stringify(keeper.peek().ledger)).not.toContain('key-');
+  });
+
+  test('only the last 1,000 exhausted credentials are remembered', () => {
+    const { ask } = setUp();
+    for (let key = 0; key <= 1000; key++)
+      ask({ credential: `${key}` }).lease.release({ failure: { class: 'quota_exhausted' } });
+    expect([ask({ credential: '0' }).at, ask({ credential: '1' }).refusedAt]).toEqual([0, 0]);
+  });
+
+  test('a daily limit that headers show as spent refuses only the credentials that they told so', () => {
+    const { budget, ask, askMany } = setUp();
+    const spent = { limits: [{ kind: 'requests', windowMs: DAY, limit: 100, remaining: 0, resetMs: DAY / 2 }] };
+    ask({ credential: 'a' }).lease.release(spent);
+    expect(ask({ credential: 'a', maxWaitMs: MINUTE }).refusal.failure.class).toBe('quota_exhausted');
+    expect(budget.outlook({ requests: 1 }, 'normal', 'b').retryAfterMs).toBe(0);
+    const others = askMany(3, { credential: 'b', maxWaitMs: MINUTE });
+    expect(admitted(others)).toBe(1);
+    others[0].lease.release(spent);
+    expect(others[2].refusal.failure.class).toBe('quota_exhausted');
   });
 });
 

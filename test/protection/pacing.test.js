@@ -213,3 +213,24 @@ test('an app that is only watched loads no gate, and a protected one no tokenize
     true,
   ]);
 });
+
+test("one key's exhausted quota refuses that key unsent, and no other", async () => {
+  const simulator = await simulatorForTest();
+  simulator.script({ prompt: 'spent' }, { quota: 'daily', times: Infinity });
+  const names = ['openai', 'anthropic', 'gemini', 'bedrock', 'fetch'];
+  const run = await runProtected(
+    simulator,
+    {},
+    `
+    return Promise.all(${JSON.stringify(names)}.map(async (model) => {
+      const [spent, healthy] = [await open(model, { apiKey: 'tenant-one' }), await open(model, { apiKey: 'tenant-two' })];
+      await outcomeOf(() => spent.ask({ model, prompt: 'spent' }));
+      const other = await outcomeOf(() => healthy.ask({ model }));
+      const again = await outcomeOf(() => spent.ask({ model, prompt: 'spent' }));
+      return [other.value, again.ours?.failure.class];
+    }));`,
+  );
+  expect(run.result).toEqual(names.map(() => [ANSWER, 'quota_exhausted']));
+  expect(simulator.seen({ prompt: 'spent' })).toHaveLength(names.length);
+  expect(JSON.stringify(run.events) + run.stderr).not.toContain('tenant-');
+});

@@ -15,7 +15,12 @@ interface HttpRequest {
 
 type Handler = (args: { request: HttpRequest }) => Promise<{ response?: { body?: unknown } }>;
 
-type Middleware = (next: Handler) => Handler;
+/** The client has resolved its credentials by the time that it comes to sign. */
+interface Context {
+  ['__smithy_context']?: { selectedHttpAuthScheme?: { identity?: { accessKeyId?: string; token?: string } } };
+}
+
+type Middleware = (next: Handler, context: Context) => Handler;
 
 interface Client {
   middlewareStack: Record<'add' | 'addRelativeTo', (middleware: Middleware, options: object) => void>;
@@ -29,7 +34,7 @@ export function gateAwsClient(guard: Guard, client: object): void {
   gated.add(client);
   const place = { name: 'ratewatchGate', relation: 'before', toMiddleware: 'httpSigningMiddleware', override: true };
   const { middlewareStack } = client as Client;
-  middlewareStack.addRelativeTo((next) => (args) => pass(guard, next, args), place);
+  middlewareStack.addRelativeTo((next, context) => (args) => pass(guard, next, args, context), place);
   middlewareStack.add(guardBody, { name: 'ratewatchBody', step: 'deserialize', priority: 'low', override: true });
 }
 
@@ -41,12 +46,14 @@ const guardBody: Middleware = (next) => async (args) => {
   return result;
 };
 
-function pass(guard: Guard, next: Handler, args: Parameters<Handler>[0]): ReturnType<Handler> {
+function pass(guard: Guard, next: Handler, args: Parameters<Handler>[0], context: Context): ReturnType<Handler> {
   const { protocol, hostname, port, path, headers, body } = args.request;
   const origin = `${protocol}//${hostname}${port ? `:${port}` : ''}`;
   const readable = typeof body === 'string' || body instanceof Uint8Array;
   const original = readable ? ModelRequest.of(origin + path, headerSource(headers), body) : undefined;
   if (!original) return next(args);
+  const identity = context['__smithy_context']?.selectedHttpAuthScheme?.identity;
+  original.signer = identity?.accessKeyId ?? identity?.token;
 
   function changed({ url, text }: ModelRequest): HttpRequest {
     const length = { 'content-length': String(Buffer.byteLength(text)) };
