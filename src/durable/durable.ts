@@ -3,9 +3,10 @@ import { activeRuntime, type ScopeOptions } from '../events/runtime.js';
 import { setTimeout } from '../platform/clock.js';
 import { reportBug } from '../platform/terminal.js';
 import { checkFunction, checkName, checkOptions, checkWhole } from '../store/arguments.js';
+import { hosts, type CheckpointOptions } from '../store/stage-hosts.js';
 import { MAX_LEASE_MS } from '../store/store.js';
 import { encode } from '../store/values.js';
-import { definitions, hosts, type CheckpointOptions } from './shared-state.js';
+import { definitions } from './shared-state.js';
 
 export interface DurableOptions extends ScopeOptions {
   /** How long after its process dies a run becomes a dead letter. 30 seconds by default. */

@@ -1,4 +1,7 @@
-/** A stage's name, with its key, or else with the number of stages of that name that began before it. */
+/**
+ * A stage's name, with its key, or else with the number of stages of that name that began before it. One with no name
+ * is a cached call.
+ */
 export type Segment = [name: string, keyOrNumber: string | number];
 
 /** From the outermost stage inwards. Its JSON is the stage's key in the store. */
@@ -7,6 +10,7 @@ export type StagePath = Segment[];
 /** As in `chapter[intro] > page#2`. */
 export function labelOf(path: StagePath): string {
   return path
+    .filter(([name]) => name !== '')
     .map(([name, which]) => (typeof which === 'string' ? `${name}[${which}]` : which ? `${name}#${which + 1}` : name))
     .join(' > ');
 }

@@ -1,5 +1,6 @@
 import type { ScopeOptions } from '../events/runtime.js';
 import { clearTimeout, setImmediate, setTimeout } from '../platform/clock.js';
+import { hosts, type CheckpointOptions, type StageHost } from '../store/stage-hosts.js';
 import { decode, encode } from '../store/values.js';
 import { Evidence, type Flaw } from '../tracking/evidence.js';
 import { flawBehind, isTransient } from '../tracking/flaw-behind.js';
@@ -7,7 +8,6 @@ import { inScope } from './durable.js';
 import { IncompleteRunError } from './errors.js';
 import type { Lease } from './lease.js';
 import { Numbering } from './numbering.js';
-import { hosts, type CheckpointOptions, type StageHost } from './shared-state.js';
 import { labelOf, type StagePath } from './stage-path.js';
 
 interface Stage {
@@ -75,11 +75,13 @@ export class Stages {
     clearTimeout(timer);
   }
 
-  #host(outer: StagePath): StageHost {
+  /** `around` are the numberings that this host is an aside of. Its stages can still upset their order. */
+  #host(outer: StagePath, around: Numbering[] = []): StageHost {
     const numbering = new Numbering();
+    const numberings = [...around, numbering];
     const stage = async (name: string, { key, ...scope }: CheckpointOptions, work: () => unknown) => {
       if (this.#state === 'done') return inScope('step', name, scope, work);
-      numbering.began();
+      for (const each of numberings) each.began();
       try {
         const place = key === undefined ? numbering.next(name) : { number: key, certain: true };
         if (!place) throw this.#doom(new TypeError(needsKey(name)));
@@ -93,10 +95,20 @@ export class Stages {
       } finally {
         // Each stage ends in a turn of its own, stored or not, so that `numbering` judges every attempt alike.
         await new Promise((resolve) => setImmediate(resolve));
-        numbering.ended();
+        for (const each of numberings) each.ended();
       }
     };
-    return { stage: stage as StageHost['stage'] };
+    const asides = new Map<string, StageHost>();
+    const aside = (key: string): StageHost => ({
+      // Most cached functions have no stages, so nothing is kept for one until it begins a stage.
+      stage: (...args) => hostAside(key).stage(...args),
+      aside: (inner) => aside(`${key} ${inner}`),
+    });
+    const hostAside = (key: string) => {
+      if (!asides.has(key)) asides.set(key, this.#host([...outer, ['', key]], numberings));
+      return asides.get(key) as StageHost;
+    };
+    return { stage: stage as StageHost['stage'], aside };
   }
 
   async #resultOf(stage: Stage): Promise<string> {

@@ -7,7 +7,7 @@ export { checkpoint, durable, type DurableOptions, type RunOptions } from '../du
 export { IncompleteRunError, InputMismatchError, RunHeldError } from '../durable/errors.js';
 export type { RunError } from '../durable/failed-attempt.js';
 export type { ReplayOptions, ReplayProgress, ReplaySummary } from '../durable/replay.js';
-export type { CheckpointOptions } from '../durable/shared-state.js';
+export type { CheckpointOptions } from '../store/stage-hosts.js';
 export { cached, type CacheOptions } from '../protection/cached.js';
 export { fallback } from '../protection/fallback.js';
 export { StoreError, UnstorableValueError } from '../store/errors.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
-import { cached, checkpoint, durable, fallback } from '../../dist/entries/index.js';
+import { cached, checkpoint, dlq, durable, fallback } from '../../dist/entries/index.js';
 import { deferred, fail, httpError, thrownBy, useNewSqliteStore } from './support.js';
 
 useNewSqliteStore();
@@ -105,6 +105,33 @@ describe('cached', () => {
     const job = durable('sharer', () => checkpoint('use', () => Promise.all([ask(), gate.resolve()])));
     await expect(job()).rejects.toMatchObject({ name: 'IncompleteRunError', reason: 'rate_limited' });
     expect(await leader).toBe('nothing');
+  });
+
+  test('a hit that skips a checkpoint on resume gives its result to no other stage', async () => {
+    const broken = new Set(['b', 'c']);
+    const read = vi.fn((text) => `read ${text}`);
+    const ask = cached('staged', async (text) => {
+      const result = await checkpoint('ask', () => read(text));
+      await checkpoint('check', () => (broken.delete(text) ? Promise.reject(httpError(429)) : 'fine'));
+      return result;
+    });
+    const job = durable('skipper', async () => [
+      await ask('a'),
+      await ask('b'),
+      await ask('c'),
+      await checkpoint('ask', () => 'own'),
+    ]);
+    await expect(job(0, { id: 'skips' })).rejects.toMatchObject({ status: 429 });
+    expect((await dlq.show('skips')).stage).toBe('check');
+    await expect(job(0, { id: 'skips' })).rejects.toMatchObject({ status: 429 });
+    expect(await job(0, { id: 'skips' })).toEqual(['read a', 'read b', 'read c', 'own']);
+    expect(read).toHaveBeenCalledTimes(3);
+  });
+
+  test('an entry that expires during a run has its checkpoints run again', async () => {
+    const work = counter();
+    const poll = cached('expiring', () => checkpoint('poll', () => work('x')), { ttlMs: 0 });
+    expect(await durable('poller', async () => [await poll(), await poll()])(0)).toEqual(['x 1', 'x 2']);
   });
 
   test('with embed, gives the nearest entry over the threshold, within its partition and other arguments', async () => {

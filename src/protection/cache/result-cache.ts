@@ -3,6 +3,7 @@ import { activeRuntime } from '../../events/runtime.js';
 import { now } from '../../platform/clock.js';
 import { reportOnce } from '../../platform/terminal.js';
 import { checkName } from '../../store/arguments.js';
+import { runAside } from '../../store/stage-hosts.js';
 import { decode, encode, fingerprint } from '../../store/values.js';
 import { Evidence, type Flaw } from '../../tracking/evidence.js';
 import { flawBehind, isLimitFlaw } from '../../tracking/flaw-behind.js';
@@ -64,11 +65,11 @@ export class ResultCache<Args extends unknown[], Result> {
     }
 
     // If the caller has changed an argument during the lookup, the work answers another question, perhaps another tenant's.
-    const unchanged = this.#keyOf(this.#partitionOf(args), args) === key;
+    const asked = this.#keyOf(this.#partitionOf(args), args);
     const evidence = new Evidence();
     let value: Awaited<Result>;
     try {
-      value = await evidence.run(() => this.#work(...args));
+      value = await evidence.run(() => runAside(`${this.#name} ${asked}`, () => this.#work(...args)));
     } catch (error) {
       const servesStale = isLimitFlaw(flawBehind(error)) && stale !== undefined;
       const flaws = evidence.close();
@@ -81,7 +82,7 @@ export class ResultCache<Args extends unknown[], Result> {
 
     this.#record('miss');
     const flaws = evidence.close();
-    const text = unchanged ? this.#encode(value) : undefined;
+    const text = asked === key ? this.#encode(value) : undefined;
     if (text !== undefined && flaws.length === 0) await this.#keep(key, text, embedding);
     return { value, text, flaws };
   }
@@ -100,7 +101,7 @@ export class ResultCache<Args extends unknown[], Result> {
 
     const storeWorks = await consider(key, 'hit');
     if (found.fresh || !storeWorks) return found;
-    found.embedding = await this.#embed(partition, args);
+    found.embedding = await runAside(`${this.#name} ${key} embed`, () => this.#embed(partition, args));
     if (!found.embedding) return found;
     await tryStore((store) => this.#index.update(store));
     for (const near of this.#index.near(found.embedding, this.#policy.threshold as number)) {
