@@ -122,10 +122,10 @@ describe('cached', () => {
       await checkpoint('ask', () => 'own'),
     ]);
     await expect(job(0, { id: 'skips' })).rejects.toMatchObject({ status: 429 });
-    expect((await dlq.show('skips')).stage).toBe('check');
     await expect(job(0, { id: 'skips' })).rejects.toMatchObject({ status: 429 });
+    const { stage } = await dlq.show('skips');
     expect(await job(0, { id: 'skips' })).toEqual(['read a', 'read b', 'read c', 'own']);
-    expect(read).toHaveBeenCalledTimes(3);
+    expect([read.mock.calls.length, stage]).toEqual([3, 'check']);
   });
 
   test('an entry that expires during a run has its checkpoints run again', async () => {
