@@ -20,13 +20,16 @@ const LONG_WINDOW_MS = 3_600_000;
 /** A first answer can take minutes, so the probing also widens with time. */
 const RAMP_STEP_MS = 2000;
 const RAMP_GROWTH = 3;
+/** An error shows nothing of the room that is left, so errors widen the probing only this far. */
+const MOST_FOR_ERRORS = 7;
 const HELD_BACK: Failure = { class: 'rate_limited' };
 
 function rampWait(ledger: Ledger, unanswered: number, now: number): number {
   if (!ledger.ramp || unanswered <= 0) return 0;
-  const { from, answers } = ledger.ramp;
+  const { from, answers, errors } = ledger.ramp;
   if (answers > 0 && metersOf(ledger).length > 0) return 0;
-  return from + (unanswered - answers * RAMP_GROWTH) * RAMP_STEP_MS - now;
+  const earned = Math.max(answers * RAMP_GROWTH, Math.min(errors?.count ?? 0, MOST_FOR_ERRORS));
+  return from + (unanswered - earned) * RAMP_STEP_MS - now;
 }
 
 function limitObstacle(
@@ -111,8 +114,11 @@ export function book(ledger: Ledger, id: string, asked: Charge, now: number): Ti
   addCharge(holder.unanswered, charge);
   addCharge(ledger.spent, charge, ledger.weight);
   // Time widens the probing only while a first answer is awaited.
-  if (!ledger.ramp || (ledger.ramp.answers === 0 && !unansweredBefore.requests))
-    ledger.ramp = { from: now, answers: 0 };
+  if (!ledger.ramp || (ledger.ramp.answers === 0 && !unansweredBefore.requests)) {
+    // Errors count on only for a request that was waiting for the last of them.
+    const errors = ledger.ramp?.errors;
+    ledger.ramp = { from: now, answers: 0, errors: errors?.lastAt === now ? errors : undefined };
+  }
   ledger.lastSentAt = now;
   const { epoch, spent } = ledger;
   return { epoch, turn: ++ledger.turn, sentAt: now, charge, spentAfter: { ...spent }, unansweredBefore };

@@ -47,8 +47,8 @@ export interface Ledger {
   learned: Record<string, LearnedLimit>;
   holders: Record<string, Holder>;
   pause?: { from: number; until: number; strikes: number; failure: Failure };
-  /** Answers since the probing began. */
-  ramp?: { from: number; answers: number };
+  /** Answers since the probing began, and the errors of the present burst that were no limit. */
+  ramp?: { from: number; answers: number; errors?: { count: number; lastAt: number } };
   /** The least time between requests, after 429s that no known limit explains. */
   gapMs: number;
   lastSentAt: number;

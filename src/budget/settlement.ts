@@ -1,6 +1,6 @@
 // What a response, and the end of a request, do to the ledger.
 import type { Charge, LimitReading } from '../events/events.js';
-import type { Failure } from '../events/outcomes.js';
+import { isLimit, type Failure } from '../events/outcomes.js';
 import { addCharge } from './charge.js';
 import { learn } from './learning.js';
 import { holderOf, metersOf, type Ledger, type Ticket } from './ledger.js';
@@ -74,6 +74,14 @@ function easeOff(ledger: Ledger, ticket: Ticket): void {
   ledger.gapMs = ledger.gapMs < 1 ? 0 : ledger.gapMs * GAP_EASING;
 }
 
+function noteError({ ramp }: Ledger, ticket: Ticket, failure: Failure, now: number): void {
+  const unsent = failure.class === 'error' && failure.status === undefined;
+  if (!ramp || ramp.answers > 0 || unsent || isLimit(failure.class)) return;
+  ramp.errors = { count: (ramp.errors?.count ?? 0) + 1, lastAt: now };
+  // Otherwise a long run of overlapping errors would pass for one slow first answer.
+  ramp.from = Math.max(ramp.from, ticket.sentAt);
+}
+
 /** The provider has accepted the request, and its headers say what is left. Output is still to come. */
 export function recordAnswer(ledger: Ledger, id: string, ticket: Ticket, limits: LimitReading[], now: number): void {
   addCharge(holderOf(ledger, id).unanswered, { ...ticket.charge, output_tokens: 0 }, -1);
@@ -108,7 +116,8 @@ export function recordEnd(
   if (!answered || failure) applyReadings(ledger, ticket, settlement, now);
   if (failure?.class === 'rate_limited') {
     pauseFor(ledger, ticket, failure, limits, now);
-  } else if (!answered && !failure) {
-    easeOff(ledger, ticket);
+  } else if (!answered) {
+    if (failure) noteError(ledger, ticket, failure, now);
+    else easeOff(ledger, ticket);
   }
 }

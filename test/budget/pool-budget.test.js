@@ -114,6 +114,24 @@ describe('learning', () => {
     expect(admitted(askMany(50))).toBe(1);
   });
 
+  test.each([40, 4000])(
+    'a cold burst of %i that only fails is sent eight at a time, and leaves the pool cold',
+    (count) => {
+      const { clock, budget, askMany } = setUp({ probe: true });
+      let [inFlight, most] = [0, 0];
+      const admit = (lease) => {
+        most = Math.max(most, ++inFlight);
+        clock.after(500, () => (inFlight--, lease.release({ failure: { class: 'error', status: 400 } })));
+      };
+      for (let index = 0; index < count; index++) budget.request({ charge: { requests: 1 }, admit });
+      clock.runAll();
+      expect([most, budget.idle]).toEqual([8, true]);
+      expect(clock.now()).toBeLessThanOrEqual((count / 8 + 3) * 500);
+      clock.advanceTo(clock.now() + 1);
+      expect(admitted(askMany(50))).toBe(1);
+    },
+  );
+
   test('requests that are sent at the end of a fixed window, and arrive in the next, count in the next', () => {
     const { clock, ask, askMany } = setUp();
     const left = (remaining, resetMs) => [{ ...perMinute('requests', 10), remaining, resetMs }];

@@ -234,3 +234,17 @@ test("one key's exhausted quota refuses that key unsent, and no other", async ()
   expect(simulator.seen({ prompt: 'spent' })).toHaveLength(names.length);
   expect(JSON.stringify(run.events) + run.stderr).not.toContain('tenant-');
 });
+
+test('a new pool that only answers 400 is not tried one request at a time', async () => {
+  const simulator = await simulatorForTest();
+  simulator.script({ prompt: 'wrong' }, { status: 400, times: Infinity });
+  const run = await runProtected(
+    simulator,
+    {},
+    `
+    const client = await open('openai');
+    await times(24, () => outcomeOf(() => client.ask({ prompt: 'wrong' })));`,
+  );
+  const openAt = (time) => run.attempts.filter(({ startedAt, endedAt }) => startedAt <= time && time < endedAt).length;
+  expect(Math.max(...run.attempts.map(({ startedAt }) => openAt(startedAt)))).toBeGreaterThan(2);
+});
