@@ -51,6 +51,10 @@ export interface Ledger {
   ramp?: { from: number; answers: number; errors?: { count: number; lastAt: number } };
   /** The least time between requests, after 429s that no known limit explains. */
   gapMs: number;
+  /** A much shorter gap is being tried. It stays after `answers` more, and a 429 brings back `gapMs`. */
+  trial?: { gapMs: number; answers: number };
+  /** The 429s to sit out before the next trial, and how many to sit out if that fails. */
+  trialRest?: { left: number; next: number };
   lastSentAt: number;
 }
 
@@ -79,7 +83,10 @@ export function applyRules(ledger: Ledger, rules: PoolRules, now: number): void 
     delete ledger.learned[key];
     ledger.ramp = undefined;
   }
-  if (now - ledger.lastSentAt > GAP_KEPT_IDLE_MS) ledger.gapMs = 0;
+  if (now - ledger.lastSentAt > GAP_KEPT_IDLE_MS) {
+    ledger.gapMs = 0;
+    ledger.trial = ledger.trialRest = undefined;
+  }
   const configured: Ledger['configured'] = {};
   for (const { kind, windowMs, limit, refills } of rules.limits ?? []) {
     // The provider's own account of the same limit is the better one.

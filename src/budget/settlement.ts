@@ -19,6 +19,8 @@ const FIRST_GAP_MS = 25;
 const LONGEST_GAP_MS = 10_000;
 const GAP_EASING = 0.99;
 const LASTING_STRIKES = 3;
+const TRIAL_SPEED_UP = 8;
+const LONGEST_TRIAL_REST = 32;
 
 function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }: Settlement, now: number): void {
   if (ticket.epoch !== ledger.epoch) return;
@@ -50,7 +52,15 @@ function pauseFor(ledger: Ledger, ticket: Ticket, failure: Failure, limits: Limi
     return !configured && remaining < (ticket.charge[kind] ?? 0);
   });
   if (!fresh || explained) return;
-  widenGap(ledger, strikes, waitMs);
+  if (ledger.trial) {
+    const left = ledger.trialRest?.next ?? 0;
+    ledger.gapMs = ledger.trial.gapMs;
+    ledger.trial = undefined;
+    ledger.trialRest = { left, next: Math.min(LONGEST_TRIAL_REST, left + 1) };
+  } else {
+    widenGap(ledger, strikes, waitMs);
+    considerTrial(ledger, strikes, waitMs);
+  }
   ledger.ramp = { from: now + waitMs, answers: 0 };
 }
 
@@ -65,12 +75,30 @@ function widenGap(ledger: Ledger, strikes: number, waitMs: number): void {
   ledger.gapMs = Math.min(LONGEST_GAP_MS, Math.max(FIRST_GAP_MS, gapMs + extraMs));
 }
 
+/**
+ * A very low limit and a provider that refuses at random give the same share of 429s, and only going faster tells them
+ * apart: a limit that has just been met refuses again as soon as what came back during the pause is used.
+ */
+function considerTrial(ledger: Ledger, strikes: number, waitMs: number): void {
+  const { gapMs, trialRest } = ledger;
+  // A window that opens all at once would pass a trial, and is known by its long refusals.
+  if (strikes > LASTING_STRIKES || waitMs > FIRST_PAUSE_MS * 2 ** LASTING_STRIKES) {
+    ledger.trialRest = { left: LONGEST_TRIAL_REST, next: LONGEST_TRIAL_REST };
+  } else if (trialRest?.left) {
+    trialRest.left -= 1;
+  } else if (gapMs >= waitMs / 3) {
+    ledger.trial = { gapMs, answers: 2 + Math.ceil((1.25 * waitMs) / gapMs) };
+    ledger.gapMs /= TRIAL_SPEED_UP;
+  }
+}
+
 function easeOff(ledger: Ledger, ticket: Ticket): void {
   const { pause } = ledger;
   if (pause && ticket.sentAt <= pause.from) return;
   if (ledger.ramp) ledger.ramp.answers += 1;
   if (!pause) return;
   pause.strikes = 0;
+  if (ledger.trial && --ledger.trial.answers === 0) ledger.trial = ledger.trialRest = undefined;
   ledger.gapMs = ledger.gapMs < 1 ? 0 : ledger.gapMs * GAP_EASING;
 }
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../dist/budget/clock.js';
 import { memoryKeeper } from '../../dist/budget/keeper.js';
 import { PoolBudget } from '../../dist/budget/pool-budget.js';
-import { MINUTE, overload } from './model-provider.js';
+import { MINUTE, overload, seededRandom } from './model-provider.js';
 
 const DAY = 1440 * MINUTE;
 const perMinute = (kind, limit, refills) => ({ kind, limit, windowMs: MINUTE, refills });
@@ -161,6 +161,20 @@ describe('learning', () => {
       record.lease.release(count % 25 === 0 ? { failure: { class: 'rate_limited', status: 429 } } : {});
     }
     expect(clock.now()).toBeLessThan(5 * MINUTE);
+  });
+
+  test.each([1, 2, 3])('nor does one that refuses one in ten at random (seed %i)', (seed) => {
+    const { clock, budget } = setUp({ probe: true });
+    const random = seededRandom(seed);
+    const admit = (lease) => {
+      if (random() >= 0.1) return clock.after(500, () => lease.release());
+      clock.after(50, () => (lease.release({ failure: { class: 'rate_limited', status: 429 } }), send()));
+    };
+    const send = () => budget.request({ charge: { requests: 1 }, admit });
+    for (let count = 0; count < 1000; count++) send();
+    clock.runAll();
+    expect(budget.idle).toBe(true);
+    expect(clock.now()).toBeLessThan(20 * MINUTE);
   });
 
   test('a limit named by a 429 is kept to from then on', () => {
