@@ -41,6 +41,20 @@ const openGoogle =
     };
   };
 
+/**
+ * Mistral clones its `Request`, and Node holds a clone's controller only weakly. After a garbage collection an abort
+ * then never arrives, with or without ratewatch, and the test would hang.
+ */
+function keepAbortControllers() {
+  const kept = [];
+  globalThis.AbortController = class extends AbortController {
+    constructor() {
+      super();
+      kept.push(this);
+    }
+  };
+}
+
 /** Mistral bounds its retries by time alone, so `maxRetries` allows as long as that many can take. */
 async function openMistral({ load, url, apiKey, maxRetries, timeoutMs, fetch }) {
   const { Mistral, HTTPClient } = await load('@mistralai/mistralai');
@@ -52,8 +66,12 @@ async function openMistral({ load, url, apiKey, maxRetries, timeoutMs, fetch }) 
     retryConfig: maxRetries ? { strategy: 'backoff', backoff } : undefined,
     httpClient: fetch && new HTTPClient({ fetcher: fetch }),
   });
-  const call = (method, { model, prompt, maxTokens, signal }) =>
-    sdk.chat[method]({ model, messages: messagesOf(prompt), maxTokens }, given({ signal }));
+  let keeping = false;
+  const call = (method, { model, prompt, maxTokens, signal }) => {
+    if (signal && !keeping) keepAbortControllers();
+    keeping ||= !!signal;
+    return sdk.chat[method]({ model, messages: messagesOf(prompt), maxTokens }, given({ signal }));
+  };
   return {
     sdk,
     whole: async (question) => chatText(await call('complete', question)),
