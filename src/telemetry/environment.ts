@@ -75,6 +75,28 @@ export function positiveVariable(name: string, fallback: number): number {
   return fallback;
 }
 
+const SAMPLER = /^(parentbased_)?(always_on|always_off|traceidratio)$/;
+
+function samplingRatio(): number {
+  const name = 'OTEL_TRACES_SAMPLER_ARG';
+  const given = Number(variable(name) ?? 1);
+  if (given >= 0 && given <= 1) return given;
+  reportOnce(name, `${name} must be a number from 0 to 1; using 1.`);
+  return 1;
+}
+
+/** The share of traces to keep, and whether a span with a parent is kept as its parent is. */
+export function samplingRule(): { followsParent: boolean; ratio: number } {
+  const name = 'OTEL_TRACES_SAMPLER';
+  const [known, parentBased, kind] = SAMPLER.exec(variable(name)?.toLowerCase() ?? 'parentbased_always_on') ?? [];
+  if (!known) {
+    const kinds = 'always_on, always_off or traceidratio, with or without parentbased_ before it';
+    reportOnce(name, `${name} must be ${kinds}; using parentbased_always_on.`);
+  }
+  const ratio = kind === 'traceidratio' ? samplingRatio() : kind === 'always_off' ? 0 : 1;
+  return { followsParent: !known || !!parentBased, ratio };
+}
+
 /** The options of a periodic metric reader. */
 export interface MetricSchedule {
   exportIntervalMillis: number;

@@ -5,6 +5,7 @@ import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
 import type { SpanContext } from '@opentelemetry/api';
 import type { WatchEvent } from '../events/events.js';
 import { reportOnce } from '../platform/terminal.js';
+import type { Batch } from './cells.js';
 import type { Destination, MetricSchedule } from './environment.js';
 
 export const FLUSH_DEADLINE_MS = 2000;
@@ -34,8 +35,7 @@ export interface FlushRequest {
   isLast: boolean;
 }
 
-/** A string is a batch of items as JSON, which measured no slower than a structured clone and is compact to hold. */
-export type Message = string | FlushRequest;
+export type Message = Batch | FlushRequest;
 
 export interface WorkerSetup {
   shared: Int32Array;

@@ -11,7 +11,7 @@ import { clearTimeout, setTimeout } from '../platform/clock.js';
 import { FLUSH_DEADLINE_MS } from './handover.js';
 import { SCOPE_NAME, SCOPE_VERSION } from './identity.js';
 import { MetricWriter } from './mapping/metrics.js';
-import { SpanWriter } from './mapping/spans.js';
+import { TracerSpanWriter } from './mapping/tracer-spans.js';
 
 /** Flushing is no part of the API, but the SDK's providers have it. */
 async function flushProvider(provider: object): Promise<void> {
@@ -24,7 +24,7 @@ async function flushProvider(provider: object): Promise<void> {
 export class ProviderOutput implements Output {
   #tracerProvider: TracerProvider = trace.getTracerProvider();
   #meterProvider: MeterProvider | undefined;
-  #spans: SpanWriter | undefined;
+  #spans: TracerSpanWriter | undefined;
   #metrics: MetricWriter | undefined;
 
   setTracerProvider(provider: TracerProvider): void {
@@ -45,7 +45,7 @@ export class ProviderOutput implements Output {
       this.#metrics ??= new MetricWriter(this.#meterProvider.getMeter(SCOPE_NAME, SCOPE_VERSION));
       this.#metrics.write(event);
     }
-    this.#spans ??= new SpanWriter(this.#tracerProvider.getTracer(SCOPE_NAME, SCOPE_VERSION));
+    this.#spans ??= new TracerSpanWriter(this.#tracerProvider.getTracer(SCOPE_NAME, SCOPE_VERSION));
     this.#spans.write(event);
   }
 

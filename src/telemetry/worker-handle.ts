@@ -18,6 +18,7 @@ import {
   type Item,
   type WorkerSetup,
 } from './handover.js';
+import { pack } from './packing.js';
 import { awaitWaits, type Wait } from './waits.js';
 
 /** At exit after a flush that timed out and is still stuck, so that the deadline is not paid twice. */
@@ -62,9 +63,9 @@ export class WorkerHandle {
   }
 
   send(items: Item[]): void {
-    const batch = JSON.stringify(items);
+    const batch = pack(items);
     Atomics.add(this.#shared, UNREAD_ITEMS, items.length);
-    this.#worker.postMessage(batch);
+    this.#worker.postMessage(batch, [batch.cells.buffer]);
   }
 
   flush(): Promise<void> {

@@ -1,5 +1,5 @@
 // Attributes are set one by one: the SDK copies those given at a span's start three times over.
-import { SpanStatusCode, type Attributes, type AttributeValue, type Span } from '@opentelemetry/api';
+import { SpanStatusCode, type Attributes, type AttributeValue } from '@opentelemetry/api';
 import { ATTRIBUTES as NAMES, SPAN_ATTRIBUTES as SPAN } from '../../events/attributes.js';
 import type {
   AnomalyEvent,
@@ -15,6 +15,7 @@ import type {
 } from '../../events/events.js';
 import { LIMIT_KINDS, type Failure, type LimitKind } from '../../events/outcomes.js';
 import { errorTypeOf } from './error-type.js';
+import type { WritableSpan as Span } from './span-source.js';
 
 const SCOPE_OPERATIONS = { pipeline: 'invoke_workflow', agent: 'invoke_agent', step: 'step' } as const;
 const LIMIT_NAMES = Object.fromEntries(

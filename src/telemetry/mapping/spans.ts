@@ -1,15 +1,4 @@
-import {
-  context,
-  ROOT_CONTEXT,
-  SpanKind,
-  trace,
-  TraceFlags,
-  type Attributes,
-  type Context,
-  type Span,
-  type SpanContext,
-  type Tracer,
-} from '@opentelemetry/api';
+import { isSpanContextValid, SpanKind, type Attributes, type SpanContext } from '@opentelemetry/api';
 import type {
   AnomalyEvent,
   AttemptEvent,
@@ -24,6 +13,7 @@ import type {
 } from '../../events/events.js';
 import { Recent } from './recent.js';
 import * as describe from './span-attributes.js';
+import type { SpanSource, WritableSpan } from './span-source.js';
 
 const MAX_OPEN = 100_000;
 /** Late anomalies are mostly about what went wrong, so healthy work is forgotten sooner and cannot push that out. */
@@ -32,7 +22,7 @@ const REMEMBERED_HEALTHY_CALLS = 1024;
 const REMEMBERED_HEALTHY_SCOPES = 16_384;
 const REMEMBERED_TROUBLED = 8192;
 
-interface OpenScope {
+interface OpenScope<Span> {
   span: Span;
   outerId: string | undefined;
   /** Its span is active in the app's context, so any span that the app has active within descends from it. */
@@ -48,7 +38,7 @@ class EndedSpans {
     this.#healthy = new Recent(healthyCount);
   }
 
-  add(id: number, span: Span, healthy: boolean): void {
+  add(id: number, span: WritableSpan, healthy: boolean): void {
     (healthy ? this.#healthy : this.#troubled).set(id, span.spanContext());
   }
 
@@ -57,24 +47,18 @@ class EndedSpans {
   }
 }
 
-const under = (parent: SpanContext | undefined): Context =>
-  parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT;
-
 /** Turns events into spans. */
-export class SpanWriter {
-  readonly #tracer: Tracer;
-  readonly #errorTracer: Tracer;
-  readonly #scopes = new Recent<OpenScope>(MAX_OPEN);
+export class SpanWriter<Span extends WritableSpan> {
+  readonly #startSpan: SpanSource<Span>;
+  readonly #scopes = new Recent<OpenScope<Span>>(MAX_OPEN);
   readonly #calls = new Recent<Span>(MAX_OPEN);
   readonly #endedScopes = new EndedSpans(REMEMBERED_HEALTHY_SCOPES);
   readonly #endedCalls = new EndedSpans(REMEMBERED_HEALTHY_CALLS);
   /** What protection did to calls whose spans are not open yet. */
   readonly #earlyActions = new Recent<(ProtectionEvent | FallbackEvent)[]>(REMEMBERED_TROUBLED);
 
-  /** `errorTracer` makes the spans of error anomalies: give one that samples everything, where there is one. */
-  constructor(tracer: Tracer, errorTracer = tracer) {
-    this.#tracer = tracer;
-    this.#errorTracer = errorTracer;
+  constructor(startSpan: SpanSource<Span>) {
+    this.#startSpan = startSpan;
   }
 
   write(event: WatchEvent): void {
@@ -91,12 +75,11 @@ export class SpanWriter {
     return this.#scopes.get(scopeId)?.span;
   }
 
-  /** Runs a scope's function with its span active in the app's context. */
-  activate<T>(scopeId: number, run: () => T): T {
+  /** The same, for a span that is about to be made active in the app's context. */
+  protected markActive(scopeId: number): Span | undefined {
     const scope = this.#scopes.get(scopeId);
-    if (!scope) return run();
-    scope.activated = true;
-    return context.with(trace.setSpan(context.active(), scope.span), run);
+    if (scope) scope.activated = true;
+    return scope?.span;
   }
 
   /** Ends the spans whose end will never be reported, as when their thread was terminated. */
@@ -115,14 +98,14 @@ export class SpanWriter {
     name: string,
     kind: SpanKind,
     attributes: Attributes | undefined,
-    { startedAt, place, outer }: CallInfo | ScopeInfo,
+    { startedAt, place, outer: given }: CallInfo | ScopeInfo,
     scopeId: number | undefined,
   ): Span {
+    const outer = given && isSpanContextValid(given) ? given : undefined;
     const scope = outer && scopeId !== undefined ? this.#scopes.get(scopeId) : undefined;
     const parent: OuterSpan | undefined = scope?.activated ? outer : (this.#scopeContext(scopeId) ?? outer);
     const aside = outer && outer.spanId !== parent?.spanId && outer.spanId !== scope?.outerId;
-    const links = aside ? [{ context: outer }] : undefined;
-    const span = this.#tracer.startSpan(name, { kind, attributes, links, startTime: startedAt }, under(parent));
+    const span = this.#startSpan({ name, kind, at: startedAt, parent, link: aside ? outer : undefined, attributes });
     describe.setPlace(span, place);
     return span;
   }
@@ -158,8 +141,8 @@ export class SpanWriter {
   }
 
   #attempt(event: AttemptEvent): void {
-    const parent = trace.setSpan(ROOT_CONTEXT, this.#callSpan(event.call));
-    const span = this.#tracer.startSpan('POST', { kind: SpanKind.CLIENT, startTime: event.startedAt }, parent);
+    const parent = this.#callSpan(event.call).spanContext();
+    const span = this.#startSpan({ name: 'POST', kind: SpanKind.CLIENT, at: event.startedAt, parent });
     describe.setPlace(span, event.call.place);
     describe.setAttempt(span, event);
     span.end(event.endedAt);
@@ -175,18 +158,17 @@ export class SpanWriter {
 
   #anomaly(event: AnomalyEvent): void {
     const { call, place } = event;
-    let parent = call
+    const parent = call
       ? (this.#endedCalls.get(call.id) ?? this.#callSpan(call).spanContext())
       : this.#scopeContext(place.scopeId);
-    const isError = event.severity === 'error';
-    // An app's own sampler cannot be overruled, but the usual ones follow the parent.
-    if (isError && parent) parent = { ...parent, traceFlags: parent.traceFlags | TraceFlags.SAMPLED };
-    const options = { attributes: describe.anomalyStartAttributes(event), startTime: event.at };
-    const span = (isError ? this.#errorTracer : this.#tracer).startSpan(
-      `anomaly ${event.kind}`,
-      options,
-      under(parent),
-    );
+    const span = this.#startSpan({
+      name: `anomaly ${event.kind}`,
+      kind: SpanKind.INTERNAL,
+      at: event.at,
+      parent,
+      attributes: describe.anomalyStartAttributes(event),
+      vital: event.severity === 'error',
+    });
     describe.setPlace(span, place);
     describe.setAnomaly(span, event);
     span.end(event.at);

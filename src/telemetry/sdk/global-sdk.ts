@@ -8,7 +8,7 @@ import type { Runtime } from '../../events/runtime.js';
 import { now } from '../../platform/clock.js';
 import { destinationOf } from '../environment.js';
 import { SCOPE_NAME, SCOPE_VERSION } from '../identity.js';
-import { SpanWriter } from '../mapping/spans.js';
+import { TracerSpanWriter } from '../mapping/tracer-spans.js';
 import { WorkerLink } from '../worker-link.js';
 import { forwardingProcessor, forwardingReader } from './forwarding.js';
 import { ScopeContextManager } from './scope-context.js';
@@ -41,7 +41,7 @@ export function startGlobalSdk(runtime: Runtime, isModelUrl: (url: string) => bo
 
   // A tracer taken before the start would stay idle if the SDK had another copy of the API than we do.
   const unsampled = new BasicTracerProvider({ sampler: new AlwaysOnSampler(), spanProcessors });
-  const spans = new SpanWriter(
+  const spans = new TracerSpanWriter(
     trace.getTracer(SCOPE_NAME, SCOPE_VERSION),
     unsampled.getTracer(SCOPE_NAME, SCOPE_VERSION),
   );

@@ -2,16 +2,18 @@
 // SDK whether or not they are named, which doubles the worker's load time and adds 10 MB.
 import { now } from '../../platform/clock.js';
 import { guarded } from '../../platform/guard.js';
+import type { Batch } from '../cells.js';
 import { reportCollectorTrouble, UNREAD_ITEMS, type Item, type WorkerSetup } from '../handover.js';
 import { MetricWriter } from '../mapping/metrics.js';
+import { unpack } from '../packing.js';
 import { ForwardedMetrics } from './forwarded-metrics.js';
 import { startMetricExport } from './metric-export.js';
 import { startDiagnostics } from './printing.js';
 import { describeProcess } from './resource.js';
-import { startSpanExport } from './span-export.js';
+import { startSpanExport } from './spans/span-export.js';
 
 export interface Export {
-  take(batch: string): void;
+  take(batch: Batch): void;
   flush(isLast: boolean): Promise<void>;
 }
 
@@ -38,7 +40,7 @@ export async function startExport(setup: WorkerSetup): Promise<Export> {
   return {
     // Metrics are summed at once, so a collector that holds up spans neither delays nor loses them.
     take(batch) {
-      const items = JSON.parse(batch) as Item[];
+      const items = unpack(batch);
       for (const item of items) measure(item);
       spans?.take(items, batch);
       Atomics.sub(shared, UNREAD_ITEMS, items.length);

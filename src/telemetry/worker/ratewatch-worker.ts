@@ -11,7 +11,7 @@ try {
   const exporting = await startExport(setup);
   process.on('exit', () => setProgress(shared, DIED));
   parentPort?.on('message', async (message: Message) => {
-    if (typeof message === 'string') return exporting.take(message);
+    if ('cells' in message) return exporting.take(message);
     await exporting.flush(message.isLast);
     setProgress(shared, Math.max(message.ticket, Atomics.load(shared, PROGRESS)));
   });

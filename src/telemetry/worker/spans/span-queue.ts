@@ -1,8 +1,8 @@
 import { SpanStatusCode, TraceFlags } from '@opentelemetry/api';
 import { ExportResultCode, type ExportResult } from '@opentelemetry/core';
-import type { ReadableSpan, SpanExporter, SpanProcessor } from '@opentelemetry/sdk-trace-base';
-import { ATTRIBUTES } from '../../events/attributes.js';
-import { positiveVariable } from '../environment.js';
+import type { ReadableSpan, SpanExporter } from '@opentelemetry/sdk-trace-base';
+import { ATTRIBUTES } from '../../../events/attributes.js';
+import { positiveVariable } from '../../environment.js';
 
 const MAX_EXPORTS_AT_ONCE = 4;
 /** Room beyond the queue's size that only anomalies and errors may use. */
@@ -28,7 +28,7 @@ const exportTo = (exporter: SpanExporter, spans: ReadableSpan[]) =>
  * Batches spans for export. Unlike the SDK's BatchSpanProcessor it says when it has room, counts what it drops, sheds
  * healthy spans first, and flushes the exports that are already in flight.
  */
-export class SpanQueue implements SpanProcessor {
+export class SpanQueue {
   readonly #capacity = positiveVariable('OTEL_BSP_MAX_QUEUE_SIZE', 2048);
   readonly #batchSize = Math.min(positiveVariable('OTEL_BSP_MAX_EXPORT_BATCH_SIZE', 256), this.#capacity);
   readonly #delayMs = positiveVariable('OTEL_BSP_SCHEDULE_DELAY', 5000);
@@ -49,9 +49,7 @@ export class SpanQueue implements SpanProcessor {
     return this.#waiting.length < this.#batchSize;
   }
 
-  onStart(): void {}
-
-  onEnd(span: ReadableSpan): void {
+  add(span: ReadableSpan): void {
     if ((span.spanContext().traceFlags & TraceFlags.SAMPLED) === 0) return;
     const excess = this.#waiting.length - this.#capacity;
     if (excess >= 0 && (excess >= RESERVED_FOR_TROUBLE || !isTroubled(span))) return this.#listener.onDropped(1);
@@ -61,7 +59,7 @@ export class SpanQueue implements SpanProcessor {
     this.#scheduled = true;
     setTimeout(() => {
       this.#scheduled = false;
-      void this.forceFlush();
+      void this.flush();
     }, this.#delayMs);
   }
 
@@ -71,17 +69,13 @@ export class SpanQueue implements SpanProcessor {
   }
 
   /** Resolves once the spans that had ended before have been sent or given up, however many come after. */
-  async forceFlush(): Promise<void> {
+  async flush(): Promise<void> {
     const target = this.#taken + this.#waiting.length;
     while (this.#taken < target) {
       if (this.#inFlight.size < MAX_EXPORTS_AT_ONCE) this.#exportBatch();
       else await this.nextRoom();
     }
     await Promise.all(this.#inFlight);
-  }
-
-  shutdown(): Promise<void> {
-    return this.forceFlush();
   }
 
   #exportFullBatches(): void {

@@ -1,27 +1,22 @@
 import { createTraceState } from '@opentelemetry/api';
 import type { Resource } from '@opentelemetry/resources';
-import {
-  AlwaysOnSampler,
-  BasicTracerProvider,
-  ConsoleSpanExporter,
-  type ReadableSpan,
-  type SpanExporter,
-  type TracerConfig,
-} from '@opentelemetry/sdk-trace-base';
-import { now } from '../../platform/clock.js';
-import { guarded } from '../../platform/guard.js';
-import type { Destination, Protocol } from '../environment.js';
-import { loadZipkin, otlpSpanExporter } from '../exporters.js';
-import type { FinishedSpan, Item } from '../handover.js';
-import { SCOPE_NAME, SCOPE_VERSION } from '../identity.js';
-import { Recent } from '../mapping/recent.js';
-import { SpanWriter } from '../mapping/spans.js';
-import { printToStdout } from './printing.js';
+import type { ReadableSpan, SpanExporter } from '@opentelemetry/sdk-trace-base';
+import { now } from '../../../platform/clock.js';
+import { guarded } from '../../../platform/guard.js';
+import type { Batch } from '../../cells.js';
+import type { Destination } from '../../environment.js';
+import type { FinishedSpan, Item } from '../../handover.js';
+import { Recent } from '../../mapping/recent.js';
+import { SpanWriter } from '../../mapping/spans.js';
+import { unpack } from '../../packing.js';
+import { describeFailure, type OnTrouble } from '../trouble.js';
+import type { LightSpan } from './light-span.js';
+import { lightTracer } from './light-tracer.js';
+import { createSpanExporter } from './span-exporters.js';
 import { SpanQueue } from './span-queue.js';
-import { describeFailure, type OnTrouble } from './trouble.js';
 
-/** About 30,000 calls. They wait as the text they came in, which is smaller than their spans. */
-const MAX_BACKLOG_CHARS = 32 * 1024 * 1024;
+/** About 35,000 calls. They wait in the batches that they came in, which are smaller than their spans. */
+const MAX_BACKLOG_BYTES = 32 * 1024 * 1024;
 const MAX_SCOPES = 1000;
 
 interface Options {
@@ -31,16 +26,13 @@ interface Options {
   onTrouble: OnTrouble;
 }
 
-function createExporter(name: string, protocol: Protocol): SpanExporter {
-  if (name === 'otlp') return otlpSpanExporter(protocol);
-  if (name === 'zipkin') return new (loadZipkin().ZipkinExporter)();
-  printToStdout();
-  return new ConsoleSpanExporter();
-}
+const sizeOf = ({ cells, json }: Batch) => cells.byteLength + json.length;
 
 /** Gives nothing when traces are off. */
 export function startSpanExport(destination: Destination, options: Options): SpanExport | undefined {
-  const exporters = destination.exporters.map((name) => createExporter(name, destination.protocol));
+  const exporters = destination.exporters.map((name) =>
+    createSpanExporter(name, destination.protocol, options.makesSpans),
+  );
   return exporters.length > 0 ? new SpanExport(exporters, options) : undefined;
 }
 
@@ -49,10 +41,10 @@ class SpanExport {
   readonly #resource: Resource;
   readonly #onTrouble: OnTrouble;
   readonly #queue: SpanQueue;
-  readonly #writer: SpanWriter | undefined;
+  readonly #writer: SpanWriter<LightSpan> | undefined;
   readonly #scopes = new Recent<ReadableSpan['instrumentationScope'], string>(MAX_SCOPES);
-  readonly #backlog: string[] = [];
-  #backlogChars = 0;
+  readonly #backlog: Batch[] = [];
+  #backlogBytes = 0;
   #batchesReleased = 0;
 
   constructor(exporters: SpanExporter[], { resource, makesSpans, onDropped, onTrouble }: Options) {
@@ -65,19 +57,14 @@ class SpanExport {
         while (this.#backlog.length > 0 && this.#queue.hasRoom) this.#releaseOldest();
       },
     });
-    const tracer = (config?: TracerConfig) =>
-      new BasicTracerProvider({ ...config, resource, spanProcessors: [this.#queue] }).getTracer(
-        SCOPE_NAME,
-        SCOPE_VERSION,
-      );
-    if (makesSpans) this.#writer = new SpanWriter(tracer(), tracer({ sampler: new AlwaysOnSampler() }));
+    if (makesSpans) this.#writer = new SpanWriter(lightTracer(resource, (span) => this.#queue.add(span)));
   }
 
-  take(items: Item[], batch: string): void {
+  take(items: Item[], batch: Batch): void {
     if (this.#backlog.length === 0 && this.#queue.hasRoom) return items.forEach(this.#write);
     this.#backlog.push(batch);
-    this.#backlogChars += batch.length;
-    while (this.#backlogChars > MAX_BACKLOG_CHARS) {
+    this.#backlogBytes += sizeOf(batch);
+    while (this.#backlogBytes > MAX_BACKLOG_BYTES) {
       this.#onTrouble('the collector takes spans more slowly than they are made');
       // The queue is full, so it keeps the batch's errors and anomalies and drops the rest.
       this.#releaseOldest();
@@ -88,18 +75,18 @@ class SpanExport {
     const target = this.#batchesReleased + this.#backlog.length;
     while (this.#batchesReleased < target) await this.#queue.nextRoom();
     if (isLast) this.#writer?.endOpen(now());
-    await this.#queue.forceFlush();
+    await this.#queue.flush();
   }
 
   #releaseOldest(): void {
     const batch = this.#backlog.shift()!;
-    this.#backlogChars -= batch.length;
+    this.#backlogBytes -= sizeOf(batch);
     this.#batchesReleased++;
-    (JSON.parse(batch) as Item[]).forEach(this.#write);
+    unpack(batch).forEach(this.#write);
   }
 
   readonly #write = guarded('the spans', (item: Item) => {
-    if (item.type === 'span') this.#queue.onEnd(this.#revive(item));
+    if (item.type === 'span') this.#queue.add(this.#revive(item));
     else if (item.type !== 'app_metrics') this.#writer?.write(item);
   });
 
