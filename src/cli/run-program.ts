@@ -11,8 +11,8 @@ export async function runProgram(program: Command, args: string[]): Promise<void
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    const message = (error instanceof Error ? error.message : String(error)).replace(/^ratewatch: /, '');
-    process.stderr.write(`ratewatch: ${message.split('\n').map(printable).join('\n')}\n`);
+    const message = (error instanceof Error ? error.message : String(error));
+    process.stderr.write(`ratewatch: ${printable(message)}\n`);
     process.exitCode = EXIT.cannotRun;
   }
 }

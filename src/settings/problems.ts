@@ -1,5 +1,8 @@
+import type { Settings } from './settings.js';
+
 /** A setting that is wrong. The message names where it stands, and what was expected. */
 export interface Problem {
+  /** Empty if the whole file is at fault. */
   key: string;
   message: string;
 }
@@ -8,8 +11,8 @@ export interface Problem {
 const GUARDS = ['protect', 'store', 'fallbacks'];
 const GUARDS_UNDER_PROTECTION = ['limits', 'protection', 'agents'];
 
-export function stopsTheStart({ key }: Problem, protecting: boolean): boolean {
-  return key === '' || GUARDS.includes(key) || (protecting && GUARDS_UNDER_PROTECTION.includes(key));
+export function stopsTheStart({ key }: Problem, { protect }: Settings): boolean {
+  return key === '' || GUARDS.includes(key) || (protect !== false && GUARDS_UNDER_PROTECTION.includes(key));
 }
 
 export class SettingsError extends Error {

@@ -97,10 +97,21 @@ describe('at the start', () => {
     ['a wrong switch for protection', '', { RATEWATCH_PROTECT: 'yse' }, 'RATEWATCH_PROTECT: expected'],
     ['wrong limits under protection', 'protect: true\nlimits: 5', {}, 'limits: expected'],
     ['a wrong store', 'store: [a]', {}, 'store: expected'],
-  ])('%s stops it', async ([, text, env, message]) => {
+  ])('%s stops it, with one line', async ([, text, env, message]) => {
     const app = await start(text, env);
-    expect([app.code, app.stdout]).toEqual([1, '']);
+    expect([app.code, app.stdout]).toEqual([2, '']);
     expect(app.stderr).toContain(message);
+    expect(app.stderr).toMatch(/^ratewatch: .*\. The app was not started\.\n$/);
+  });
+
+  test('without an entry point, what needs the settings throws, and the app goes on', async () => {
+    const source = `
+      import { durable } from 'ratewatch';
+      await durable('job', () => 1)().catch((error) => console.log(String(error)));`;
+    expect(await runApp({ source, preload: null, env: { RATEWATCH_CONFIG: 'gone.yaml' } })).toMatchObject({
+      code: 0,
+      stdout: 'SettingsError: gone.yaml: cannot be read (ENOENT).\n',
+    });
   });
 
   test('RATEWATCH_DISABLED patches nothing and reads no file', async () => {

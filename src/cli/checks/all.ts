@@ -18,7 +18,7 @@ async function* allChecks(): AsyncGenerator<Check> {
   yield checkLog(settings.log);
   yield* checkPackages();
   yield checkEndpoint();
-  yield problems.some((problem) => stopsTheStart(problem, !!settings.protect))
+  yield problems.some((problem) => stopsTheStart(problem, settings))
     ? { status: 'off', subject: 'Store', text: 'not tried until the settings are right' }
     : checkStore(settings.store);
 }

@@ -8,7 +8,7 @@ const subject = 'Settings';
 
 export function checkSettings({ settings, problems, file }: LoadedSettings): Check[] {
   const failures = problems.map((problem): Check => {
-    const effect = stopsTheStart(problem, !!settings.protect) ? 'the app will not start' : 'it is ignored';
+    const effect = stopsTheStart(problem, settings) ? 'the app will not start' : 'it is ignored';
     return { status: 'failed', subject, text: `${problem.message}.`, fix: `Correct it: until then ${effect}.` };
   });
   if (settings.disabled) {
