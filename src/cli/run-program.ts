@@ -11,7 +11,7 @@ export async function runProgram(program: Command, args: string[]): Promise<void
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    const message = (error instanceof Error ? error.message : String(error));
+    const message = error instanceof Error ? error.message : String(error);
     process.stderr.write(`ratewatch: ${printable(message)}\n`);
     process.exitCode = EXIT.cannotRun;
   }

@@ -1,5 +1,5 @@
 import { readSettingsFile } from './file.js';
-import type { Problem } from './problems.js';
+import type { CheckedSettings, Problem } from './problems.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
 import { readVariables } from './variables.js';
 
@@ -11,7 +11,7 @@ export interface LoadedSettings {
   /** The settings file that was read, if there is one. */
   file?: string;
   /** What that file gave, for a later load that names the same one. */
-  fromFile?: ReturnType<typeof readSettingsFile>;
+  fromFile?: CheckedSettings;
 }
 
 /** The defaults, then the file, then the variables. It reports nothing and throws nothing. */

@@ -7,6 +7,12 @@ export interface Problem {
   message: string;
 }
 
+/** What one source gives: its sound values, and what is wrong with the rest. */
+export interface CheckedSettings {
+  values: Partial<Settings>;
+  problems: Problem[];
+}
+
 /** Running without these would spend quota or lose work in a way that the user had ruled out. */
 const GUARDS = ['protect', 'store', 'fallbacks'];
 const GUARDS_UNDER_PROTECTION = ['limits', 'protection', 'agents'];

@@ -1,25 +1,21 @@
 import type { z as Zod } from 'zod';
 import { ANOMALY_SEVERITIES, type AnomalyKind } from '../events/outcomes.js';
 import type { Settings } from './settings.js';
-import { readAsVariable, VARIABLES } from './variables.js';
+import { readAsVariable, readNumber, VARIABLES } from './variables.js';
 
+const ABOVE_ZERO = 'expected a whole number above 0, such as 30000';
 const ZERO_OR_MORE = 'expected a whole number, 0 or more';
 
 /** The shape of each key of the settings file. `z` is handed in, so that an app with no file never loads it. */
 export function fileSchema(z: typeof Zod) {
   const name = z.string('expected a name').trim().min(1, 'expected a name');
-  // People write large limits as 1,000,000 or 1_000_000.
-  const ungrouped = (value: unknown) =>
-    typeof value === 'string' && /^\d+([,_ ]\d{3})*$/.test(value) ? Number(value.replace(/\D/g, '')) : value;
-  const amount = z.preprocess(
-    ungrouped,
-    z.int('expected a whole number above 0').positive('expected a whole number above 0'),
-  );
+  const toNumber = (value: unknown) => (typeof value === 'string' ? readNumber(value) : value);
+  const amount = z.preprocess(toNumber, z.int(ABOVE_ZERO).positive(ABOVE_ZERO));
   const kinds = Object.keys(ANOMALY_SEVERITIES) as AnomalyKind[];
   const lowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
 
   const flag = z.preprocess((value) => readAsVariable('quiet', String(value)), z.boolean('expected true or false'));
-  const amountOrNone = z.preprocess(ungrouped, z.int(ZERO_OR_MORE).nonnegative(ZERO_OR_MORE));
+  const amountOrNone = z.preprocess(toNumber, z.int(ZERO_OR_MORE).nonnegative(ZERO_OR_MORE));
   const bounds = { maxWaitMs: amountOrNone, maxPromptTokens: amount, fallbackAfterMs: amountOrNone };
   const priority = z.preprocess(lowerCase, z.enum(['high', 'normal', 'low'], 'expected high, normal or low'));
 
@@ -30,30 +26,38 @@ export function fileSchema(z: typeof Zod) {
     );
   }
 
+  function location(key: 'log' | 'store') {
+    const fix = `variables are not expanded in this file; set ${VARIABLES[key][0]} instead`;
+    return likeVariable(key).refine((text) => !text.startsWith('$') && !text.includes('${'), fix);
+  }
+
   return {
-    log: likeVariable('log').refine((path) => !/^(true|false)$/.test(path), 'expected a path'),
+    log: location('log'),
     quiet: likeVariable('quiet'),
     disabled: likeVariable('disabled'),
     stallMs: likeVariable('stallMs'),
     stuckMs: likeVariable('stuckMs'),
     protect: likeVariable('protect'),
-    store: likeVariable('store').refine((path) => !/^(true|false)$/.test(path), 'expected a path or a Redis URL'),
+    store: location('store'),
     limits: z.array(
       z
-        .strictObject({
-          provider: name,
-          region: name,
-          model: name,
-          account: z.union([name, z.number().transform(String)], 'expected a name'),
-          group: name,
-          rpm: amount,
-          tpm: amount,
-          inputTpm: amount,
-          outputTpm: amount,
-          rpd: amount,
-          tpd: amount,
-          concurrency: amount,
-        })
+        .strictObject(
+          {
+            provider: name,
+            region: name,
+            model: name,
+            account: name,
+            group: name,
+            rpm: amount,
+            tpm: amount,
+            inputTpm: amount,
+            outputTpm: amount,
+            rpd: amount,
+            tpd: amount,
+            concurrency: amount,
+          },
+          'expected keys and values, such as "rpm: 500"',
+        )
         .partial(),
       'expected a list of limits',
     ),
@@ -87,10 +91,13 @@ export function fileSchema(z: typeof Zod) {
     ),
     ignore: z.array(
       z
-        .strictObject({
-          kind: z.preprocess(lowerCase, z.enum(kinds, `expected one of ${kinds.join(', ')}`)),
-          agent: name,
-        })
+        .strictObject(
+          {
+            kind: z.preprocess(lowerCase, z.enum(kinds, `expected one of ${kinds.join(', ')}`)),
+            agent: name,
+          },
+          'expected keys and values, such as "kind: output_limit"',
+        )
         .partial()
         .refine(({ kind, agent }) => kind ?? agent, 'expected a kind, an agent or both'),
       'expected a list, such as [{ kind: output_limit }]',

@@ -38,7 +38,11 @@ test.for([
     EXAMPLE.replace('protect: true', 'Protect: YES').replace('rpm', 'RPM').replace('output_limit', 'OUTPUT_LIMIT'),
   ],
   ['in snake case', EXAMPLE.replace('stallMs', 'stall_ms').replace('inputTpm', 'input_tpm')],
-  ['with grouped digits', EXAMPLE.replace('1000000', '1_000_000').replace('rpm: 1000', 'rpm: "1,000"')],
+  [
+    'with grouped digits',
+    EXAMPLE.replace('1000000', '1_000_000').replace('rpm: 1000', 'rpm: "1,000"').replace('5000', '5,000'),
+  ],
+  ['with an exponent', EXAMPLE.replace('1000000', '1e6')],
 ])('a file %s gives its settings', ([, text]) => {
   expect(load(text)).toEqual({ settings: EXPECTED, messages: [] });
 });
@@ -46,6 +50,18 @@ test.for([
 test('an empty file, and keys with nothing under them, give the defaults', () => {
   for (const text of ['', '# nothing yet\n', 'limits:\nignore:\n'])
     expect(load(text)).toEqual({ settings: DEFAULT_SETTINGS, messages: [] });
+});
+
+test('names that look like numbers stay as written, and anchors can be merged', () => {
+  const { settings } = load('limits:\n  - &aws { account: 012345678901 }\n  - { <<: *aws, model: 4.10, rpm: 5 }');
+  expect(settings.limits).toEqual([{ account: '012345678901' }, { account: '012345678901', model: '4.10', rpm: 5 }]);
+});
+
+test('a switch is not taken for the name of a log', () => {
+  expect(load('', { RATEWATCH_LOG: '0' })).toEqual({
+    settings: DEFAULT_SETTINGS,
+    messages: ['RATEWATCH_LOG: expected a path'],
+  });
 });
 
 test('a variable wins over the file, and an empty one is unset', () => {
@@ -58,13 +74,25 @@ test.for([
   ['protect: maybe', 'FILE: protect: expected 1, 0 or shadow'],
   ['log: true', 'FILE: log: expected a path'],
   ['limits: [{ rpm: -1 }]', 'FILE: limits[0].rpm: expected a whole number above 0'],
+  ['log: off', 'FILE: log: expected a path'],
+  ['store: ${REDIS_URL}', 'FILE: store: variables are not expanded in this file; set RATEWATCH_STORE'],
+  ['stallMs: 5.000', 'FILE: stallMs: expected a number'],
+  ['limits: [{ tpm: 30.000 }]', 'FILE: limits[0].tpm: expected a whole number above 0, such as 30000'],
+  ['limits: [{ tpm: 30,000 }]', 'FILE: limits[0]: between braces a comma ends a number'],
+  ['limits: [{ tpm: 1,000,000 }]', 'FILE: limits[0]: between braces a comma ends a number'],
+  ['limits: [{ rpm: 1, rpm: 2 }]', 'Map keys must be unique'],
+  ['limits:\n  - model: *', 'A pattern that starts with * needs quotes'],
+  ['limits:\n  - model: *-mini', 'A pattern that starts with * needs quotes'],
+  ['limits: [gpt-5]', 'FILE: limits[0]: expected keys and values, such as "rpm: 500"'],
+  ['ignore: [output_limit]', 'FILE: ignore[0]: expected keys and values, such as "kind: output_limit"'],
+  ["protection: { maxRetries: '' }", 'FILE: protection.maxRetries: expected a whole number, 0 or more'],
   ['limits: [{ tmp: 5 }]', 'FILE: limits[0]: not a setting: tmp'],
   ['ignore: [{}]', 'FILE: ignore[0]: expected a kind, an agent or both'],
   ['ignore: [{ kind: typo }]', 'FILE: ignore[0].kind: expected one of retry_absorbed'],
   ['fallbacks: { a: b }', 'FILE: fallbacks.a: expected a list of models'],
   ['stal: 5', 'FILE: stal: not a setting; expected one of log'],
   ['- a list', 'FILE: expected keys and values'],
-  ['quiet: true\nstore: "redis://:secret@host', 'FILE: not valid YAML at line 2'],
+  ['quiet: true\nstore: "redis://:secret@host', 'FILE: not valid YAML: line 2'],
   [Buffer.from('\uFEFFquiet: true', 'utf16le'), 'FILE: expected UTF-8 text'],
 ])('%s is named with what was expected', ([text, message]) => {
   const { messages } = load(text);
