@@ -17,7 +17,6 @@ const APP_ENTRIES = [
   'entries/register-sdk',
   'entries/instrumentation',
   'protection/start',
-  'report/log/log-output',
 ];
 /** The dependencies that every start needs. The rest stay outside, so that the app and we share one OpenTelemetry. */
 const INLINED = ['shimmer', 'eventsource-parser', 'devalue'];

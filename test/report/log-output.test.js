@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -80,10 +80,11 @@ describe('the log', () => {
 
   test('on a full disk never harms the app', async () => {
     const app = await appWith(`
-      fs.writeFileSync = () => { throw Object.assign(new Error(), { code: 'ENOSPC' }); };
       for (let n = 0; n < 2; n++) { await ask(); await flush(); }
       console.log('done');`);
-    const { code, stdout, stderr } = await runApp(app);
+    const fullDisk = `require('node:fs').writeFileSync = () => { throw Object.assign(new Error(), { code: 'ENOSPC' }); };`;
+    writeFileSync(join(app.cwd, 'full-disk.cjs'), fullDisk);
+    const { code, stdout, stderr } = await runApp({ ...app, nodeArgs: ['--require', './full-disk.cjs'] });
     expect({ code, stdout }).toEqual({ code: 0, stdout: 'done\n' });
     expect(stderr).toMatch(/^ratewatch: cannot write the log .* \(ENOSPC\)[^\n]*\n$/);
   });
