@@ -5,7 +5,6 @@ import type { DeadLetterFilter } from '../durable/dead-letters.js';
 import { dlq } from '../durable/dlq.js';
 import type { ReplayProgress } from '../durable/replay.js';
 import { activeRuntime } from '../events/runtime.js';
-import { printable } from '../platform/terminal.js';
 import { counted } from '../report/format.js';
 import { Screen } from '../report/views/screen.js';
 import { currentSettings } from '../settings/current.js';
@@ -14,9 +13,7 @@ import { existingStore } from '../store/open.js';
 import type { FilterFlags, ReplayFlags } from './dlq.js';
 import { entryText, jsonValue, listText, progressText, summaryText, withoutContent } from './dlq-text.js';
 import { EXIT } from './exit.js';
-import { jsonText, print } from './present.js';
-
-const say = (text: string) => print(process.stderr, `ratewatch: ${printable(text)}\n`);
+import { jsonText, print, say, sayError } from './output.js';
 
 function toFilter(ids: string[], { name, stage, reason, state, due, olderThan, limit }: FilterFlags): DeadLetterFilter {
   return { ids: ids.length > 0 ? ids : undefined, name, stage, reason, state, due, olderThanMs: olderThan, limit };
@@ -68,7 +65,7 @@ export async function replay(ids: string[], flags: ReplayFlags): Promise<never> 
     await replayToEnd(ids, flags);
   } catch (error) {
     process.exitCode = EXIT.cannotRun;
-    await say(error instanceof Error ? error.message : String(error));
+    await sayError(error);
   }
   await activeRuntime()?.flush();
   // The user's module may have left a pool or a timer open.

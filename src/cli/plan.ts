@@ -3,6 +3,7 @@ import type { PlanOptions } from '../report/plan/plan.js';
 import type { Offer } from '../report/plan/reserved.js';
 import { examples } from './help.js';
 import { amount, positiveAmount, priceOption, type ReportFlags } from './options.js';
+import { jsonText } from './output.js';
 import { withProgress } from './progress.js';
 
 interface Flags extends Pick<PlanOptions, 'growth' | 'pool' | 'rpm' | 'tpm' | 'refill'>, Pick<ReportFlags, 'price'> {
@@ -23,7 +24,6 @@ async function plan(logs: string[], flags: Flags): Promise<void> {
   const { makePlan } = await import('../report/plan/plan.js');
   const { planText } = await import('../report/views/plan-text.js');
   const { Screen } = await import('../report/views/screen.js');
-  const { jsonText } = await import('./present.js');
   const result = await withProgress('Reading', (onProgress) => makePlan(logs, { ...options, onProgress }));
   process.stdout.write(flags.json ? jsonText(result) : planText(result, new Screen(process.stdout)));
 }

@@ -1,15 +1,15 @@
 import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { printable } from '../platform/terminal.js';
 import { analyse, type Analysis } from '../report/analyse.js';
-import { entry, sum } from '../report/collections.js';
+import { groupBy, sum } from '../report/collections.js';
 import { count } from '../report/format.js';
 import { renderPage } from '../report/html/page.js';
 import { readRuns } from '../report/html/read-runs.js';
-import type { AnomalyReport, Report } from '../report/types.js';
+import type { Report } from '../report/types.js';
 import { reportText } from '../report/views/report-text.js';
 import { Screen } from '../report/views/screen.js';
 import type { ReportFlags } from './options.js';
+import { jsonText, print, say } from './output.js';
 import { withProgress } from './progress.js';
 
 interface Presentation extends ReportFlags {
@@ -17,17 +17,6 @@ interface Presentation extends ReportFlags {
   stream: NodeJS.WriteStream;
   /** Picks the lines to report on, by their text. */
   wanted?: (text: string) => boolean;
-}
-
-/** Resolves once the text is out, so that the process may then end by a signal. */
-export function print(stream: NodeJS.WriteStream, text: string): Promise<void> {
-  return new Promise((resolve) => stream.write(text, () => resolve()));
-}
-
-/** JSON leaves some control characters as they are, and a terminal would obey them. */
-export function jsonText(value: unknown): string {
-  const escape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escape)}\n`;
 }
 
 async function writePage(page: string, files: string[], analysis: Analysis): Promise<void> {
@@ -42,17 +31,14 @@ async function writePage(page: string, files: string[], analysis: Analysis): Pro
   await writeFile(page, renderPage(analysis, runs)).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`cannot write ${page} (${code}). Check that its folder exists and is writable.`);
   });
-  await print(process.stderr, `ratewatch: wrote ${printable(page)}\n`);
+  await say(`wrote ${page}`);
 }
 
 /** "2 null_result, 1 truncated_stream", or nothing if the gate passes. */
 function gateFailures({ anomalies }: Report, gate: string[]): string {
-  const kinds = new Map<string, AnomalyReport[]>();
-  for (const anomaly of anomalies) {
-    if (gate.includes(anomaly.kind) || gate.includes(anomaly.severity))
-      entry(kinds, anomaly.kind, () => []).push(anomaly);
-  }
-  return [...kinds].map(([kind, cases]) => `${count(sum(cases, (one) => one.count))} ${printable(kind)}`).join(', ');
+  const failing = anomalies.filter(({ kind, severity }) => gate.includes(kind) || gate.includes(severity));
+  const kinds = groupBy(failing, ({ kind }) => kind);
+  return [...kinds].map(([kind, cases]) => `${count(sum(cases, (one) => one.count))} ${kind}`).join(', ');
 }
 
 /** Prints the report on some logs, and writes the page if one is asked for. Says whether `--fail-on` passed. */
@@ -62,6 +48,6 @@ export async function presentReport(files: string[], presentation: Presentation)
   await print(stream, json ? jsonText(analysis.report) : reportText(analysis.report, new Screen(stream)));
   if (html) await writePage(html, files, analysis);
   const failures = gateFailures(analysis.report, failOn);
-  if (failures) await print(process.stderr, `ratewatch: --fail-on found ${failures}.\n`);
+  if (failures) await say(`--fail-on found ${failures}.`);
   return !failures;
 }

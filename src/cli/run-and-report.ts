@@ -1,17 +1,13 @@
-import { printable } from '../platform/terminal.js';
 import { currentSettings } from '../settings/current.js';
 import { endLike, type Ending, runChild } from './child.js';
 import { EXIT } from './exit.js';
 import type { ReportFlags } from './options.js';
+import { say, sayError } from './output.js';
 import { type Recording, withRecording } from './recording.js';
 
 // As a shell gives them.
 const NOT_EXECUTABLE = 126;
 const NOT_FOUND = 127;
-
-function say(message: string): void {
-  process.stderr.write(`ratewatch: ${printable(message)}\n`);
-}
 
 async function recordAndReport(
   command: string[],
@@ -24,7 +20,7 @@ async function recordAndReport(
     ending = await runChild(command, { ...process.env, ...env, NODE_OPTIONS });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    say(`cannot start the command (${code}). For a script, name Node too: ratewatch run -- node app.js`);
+    await say(`cannot start the command (${code}). For a script, name Node too: ratewatch run -- node app.js`);
     return { code: code === 'ENOENT' ? NOT_FOUND : NOT_EXECUTABLE, signal: null };
   }
 
@@ -34,7 +30,7 @@ async function recordAndReport(
     process.stderr.write('\n');
     ownCode = (await presentReport([log], { ...flags, wanted, stream: process.stderr })) ? EXIT.ok : EXIT.failed;
   } catch (error) {
-    say((error as Error).message);
+    await sayError(error);
     ownCode = EXIT.cannotRun;
   }
   return ending.code === 0 ? { code: ownCode, signal: null } : ending;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { printable } from '../platform/terminal.js';
 import { EXIT } from './exit.js';
+import { sayError } from './output.js';
 
 /** Runs the command that the arguments name, and turns what it throws into a message and an exit code. */
 export async function runProgram(program: Command, args: string[]): Promise<void> {
@@ -11,8 +11,7 @@ export async function runProgram(program: Command, args: string[]): Promise<void
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
-    process.stderr.write(`ratewatch: ${printable(message)}\n`);
     process.exitCode = EXIT.cannotRun;
+    await sayError(error);
   }
 }

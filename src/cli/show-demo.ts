@@ -7,7 +7,8 @@ import type { Simulator } from '../entries/testing.js';
 import { analyse } from '../report/analyse.js';
 import { count, duration } from '../report/format.js';
 import { Screen } from '../report/views/screen.js';
-import { presentReport, print } from './present.js';
+import { print } from './output.js';
+import { presentReport } from './present.js';
 import { type Recording, withRecording } from './recording.js';
 
 /** The app gets none of the user's variables or settings, so nothing of the demo reaches their collector or store. */
@@ -44,22 +45,22 @@ function batchRow(app: URL, protect: boolean): Promise<string[]> {
 
 export function showDemo(app: URL, { log, html }: { log?: string; html?: string }): Promise<void> {
   const screen = new Screen(process.stdout);
-  const say = (text: string) => print(process.stdout, `${text}\n\n`);
+  const show = (text: string) => print(process.stdout, `${text}\n\n`);
   const { requests, windowMs } = BATCH_LIMIT;
   const title = `1. A batch of ${BATCH_SIZE} calls meets a limit of ${requests} in ${duration(windowMs)}`;
   const heads = ['', '>Answered', '>Lost', '>Requests', '>429s', '>Time'];
 
   return withRecording(log, async (recording) => {
-    await say(screen.wrap('Running three apps against simulated providers, which takes some seconds…', 0));
+    await show(screen.wrap('Running three apps against simulated providers, which takes some seconds…', 0));
     const [{ stdout, stderr }, ...rows] = await Promise.all([
       runApp(app, 'briefings', startBriefingProviders, recording),
       batchRow(app, false),
       batchRow(app, true),
     ]);
-    await say(screen.table({ title, heads, rows }));
-    await say(screen.paint('bold', '2. A pipeline of five agents runs, only watched. This is all that it prints:'));
-    await say((stdout + stderr).trimEnd().replace(/^/gm, '  '));
-    await say(screen.paint('bold', '3. This is what really happened:'));
+    await show(screen.table({ title, heads, rows }));
+    await show(screen.paint('bold', '2. A pipeline of five agents runs, only watched. This is all that it prints:'));
+    await show((stdout + stderr).trimEnd().replace(/^/gm, '  '));
+    await show(screen.paint('bold', '3. This is what really happened:'));
     await presentReport([recording.log], { html, wanted: recording.wanted, stream: process.stdout });
   });
 }

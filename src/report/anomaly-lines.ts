@@ -1,6 +1,7 @@
 import { REMEDIES } from '../detection/remedies.js';
 import type { AnomalyEvent, Output } from '../events/events.js';
 import { printable } from '../platform/terminal.js';
+import { placeName } from './format.js';
 
 const FOLD_MS = 60_000;
 const MAX_SUBJECTS = 200;
@@ -12,7 +13,7 @@ interface Fold {
 }
 
 function where({ place, call }: AnomalyEvent): string {
-  const path = [place.pipeline, place.agent, place.step].filter(Boolean).join('/');
+  const path = placeName(place);
   return [path, call && (path ? `(${call.model})` : call.model)].filter(Boolean).join(' ');
 }
 

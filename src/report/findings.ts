@@ -1,5 +1,5 @@
 import type { LimitKind } from '../events/outcomes.js';
-import { entry, sum } from './collections.js';
+import { groupBy, sum } from './collections.js';
 import { count, counted, duration, NO_AGENT, per, percent, placeName } from './format.js';
 import { SEVERITY_RANKS } from './tally/anomalies.js';
 import { fullness, poolName } from './tally/pool.js';
@@ -60,9 +60,8 @@ function poolFindings(pools: PoolReport[]): Finding[] {
 
 /** One for each kind, told by its most frequent case. Absorbed retries have a finding of their own. */
 function anomalyFindings(anomalies: AnomalyReport[]): Finding[] {
-  const kinds = new Map<string, AnomalyReport[]>();
-  for (const anomaly of anomalies) if (anomaly.severity !== 'info') entry(kinds, anomaly.kind, () => []).push(anomaly);
-  return [...kinds].map(([kind, cases]) => {
+  const alarms = anomalies.filter(({ severity }) => severity !== 'info');
+  return [...groupBy(alarms, ({ kind }) => kind)].map(([kind, cases]) => {
     const { severity, message, remedy, count: here } = cases[0]!;
     const elsewhere = sum(cases, (anomaly) => anomaly.count) - here;
     const times = here + elsewhere > 1 ? ` ${counted(here + elsewhere, 'case')}${elsewhere > 0 ? ' in all' : ''}.` : '';

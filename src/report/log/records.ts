@@ -10,7 +10,7 @@ export const RUN_VARIABLE = 'RATEWATCH_RUN';
 
 export interface Envelope {
   ratewatch: number;
-  /** One thread of one process. Every id on the line is unique only within it. */
+  /** One process. Every id on the line is unique only within it. */
   writer: string;
   seq: number;
 }

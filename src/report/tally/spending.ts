@@ -1,5 +1,5 @@
 import { isFailure, isLimit } from '../../events/outcomes.js';
-import { byText, entry, sum } from '../collections.js';
+import { byText, entry, groupBy, sum } from '../collections.js';
 import { NO_AGENT } from '../format.js';
 import type { AttemptRecord, CallRecord } from '../log/records.js';
 import { type OwnPrice, type Tariff, tariffFor, type TokenSums } from '../prices.js';
@@ -124,12 +124,6 @@ export class SpendingTally {
     counts.hiddenRetryMs += retryMs;
   }
 
-  #groups(keyOf: (account: Account) => string): Map<string, Account[]> {
-    const groups = new Map<string, Account[]>();
-    for (const account of this.#accounts) entry(groups, keyOf(account), () => []).push(account);
-    return groups;
-  }
-
   totals(): CallCounts & Spending {
     const totals = noCalls();
     for (const key of Object.keys(totals) as (keyof CallCounts)[]) {
@@ -139,14 +133,14 @@ export class SpendingTally {
   }
 
   agents(): AgentReport[] {
-    const groups = this.#groups((account) => account.agent);
+    const groups = groupBy(this.#accounts, (account) => account.agent);
     return [...new Set([...groups.keys(), ...this.#calls.keys()])]
       .map((agent) => ({ agent, ...(this.#calls.get(agent) ?? noCalls()), ...spendingOf(groups.get(agent) ?? []) }))
       .sort((a, b) => tokensOf(b) - tokensOf(a) || byText(a.agent, b.agent));
   }
 
   models(): ModelReport[] {
-    return [...this.#groups(({ provider, model }) => `${provider}\n${model}`).values()]
+    return [...groupBy(this.#accounts, ({ provider, model }) => `${provider}\n${model}`).values()]
       .map((accounts) => ({ provider: accounts[0]!.provider, model: accounts[0]!.model, ...spendingOf(accounts) }))
       .sort((a, b) => tokensOf(b) - tokensOf(a) || byText(a.model, b.model) || byText(a.provider, b.provider));
   }
