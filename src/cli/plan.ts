@@ -20,6 +20,7 @@ function offerOf({ reservedPrice: price, reservedTpm: tpm, outageCost }: Flags):
 }
 
 async function plan(logs: string[], flags: Flags): Promise<void> {
+  if (flags.refill && !flags.tpm && !flags.rpm) throw new Error('--refill is for a replay: give --tpm or --rpm too.');
   const options = { ...flags, offer: offerOf(flags), prices: flags.price };
   const { makePlan } = await import('../report/plan/plan.js');
   const { planText } = await import('../report/views/plan-text.js');
@@ -35,7 +36,7 @@ export function addPlanCommand(program: Command): void {
     .description('say what limits the recorded demand needs, and replay it against others')
     .argument('<logs...>', 'files written through RATEWATCH_LOG, plain or .gz, in any order')
     .option('--growth <times>', 'multiply the demand', positiveAmount, 1)
-    .option('--pool <text>', 'only pools whose name holds this, such as a model')
+    .option('--pool <text>', 'only the pools of this model, or else those whose name holds this')
     .option('--tpm <tokens>', 'replay against this limit of tokens per minute', positiveAmount)
     .option('--rpm <requests>', 'replay against this limit of requests per minute', positiveAmount)
     .addOption(refill.choices(['continuous', 'window']))

@@ -26,7 +26,7 @@ test('a retried call counts once, when it was made, and a lost one at the mean s
   const retried = [refused, refused, answered, { ...ended, at: 0, attempts: 3, limited: 2 }];
   const plan = await planOf([retried, call({ at: 5000, outcome: 'rate_limited' })]);
   expect(plan.pools[0]).toMatchObject({ calls: 2, guessedCalls: 1, needs: [{ peak: 2 }, { peak: 1400 }, {}, {}] });
-  expect(plan.assumptions.join()).toContain('1 call that got no answer');
+  expect(plan.assumptions.join()).toContain('mean size stands in for 1 call that got no answer');
 });
 
 test('a short log is called so, and its daily figures are marked', async () => {
@@ -99,6 +99,16 @@ test('--pool picks pools, and amounts may be written as people do', async () => 
 });
 
 test.each([
+  ['gpt-5', ['openai/gpt-5']],
+  ['openai/gpt-5', ['openai/gpt-5']],
+  ['gpt', ['openai/gpt-5', 'openai/gpt-5-mini']],
+])('--pool %s picks %j', async (pool, expected) => {
+  const { pools } = await planOf([call(), call({ model: 'gpt-5-mini' })], { pool });
+  expect(pools.map((each) => each.pool)).toEqual(expected);
+});
+
+test.each([
+  [['--refill', 'window'], 'give --tpm or --rpm'],
   [['--growth', '1,5'], 'Expected a number'],
   [['--tpm', '0'], 'Expected a number above 0'],
   [['--price', 'gpt-5=1'], 'Expected model=input,output'],

@@ -30,7 +30,7 @@ export function assumptionsOf({ growth, guessedCalls, pools, replayed, offer }: 
   return [
     'Each call counts once, when the app made it, and as its provider charged it. Retries are left out.',
     'The log holds all the traffic on these limits. An app that was held up by a limit would have asked for more.',
-    guessedCalls > 0 && `${counted(guessedCalls, 'call')} that got no answer count at their agent's mean size.`,
+    guessedCalls > 0 && `The agent's mean size stands in for ${counted(guessedCalls, 'call')} that got no answer.`,
     growth !== 1 && `Growth makes ${growth} calls of each one, at the same moment, so bursts grow in proportion.`,
     replayed && 'In the replay, calls wait in one line with no priority or timeout, and no wait puts off a later call.',
     (replayed || offer) && pools > 1 && 'Each pool is judged alone against the figures given. Pick one with --pool.',

@@ -15,7 +15,7 @@ import { judgeOffer, type Offer, type Verdict } from './reserved.js';
 
 export interface PlanOptions extends ReadOptions {
   growth: number;
-  /** Only pools whose name holds this. */
+  /** Only the pools of this name or model or, if there are none, those whose name holds it. */
   pool?: string;
   rpm?: number;
   tpm?: number;
@@ -105,19 +105,24 @@ async function readDemand(files: string[], options: PlanOptions) {
   return { demands: demands.filter(({ demand }) => demand.uses.order.length > 0), spending, from, to, log };
 }
 
+/** A whole name comes first, or gpt-5 could never be had without gpt-5-mini. */
+function choosePools<Item extends { pool: string }>(items: Item[], filter: string): Item[] {
+  const text = filter.toLowerCase();
+  const holding = items.filter(({ pool }) => pool.toLowerCase().includes(text));
+  const named = holding.filter(({ pool }) => `/${pool.toLowerCase()}`.endsWith(`/${text}`));
+  if (holding.length > 0) return named.length > 0 ? named : holding;
+  const names = items.map(({ pool }) => pool).sort();
+  throw new Error(`no pool's name holds "${filter}". The log has: ${names.slice(0, 20).join(', ')}`);
+}
+
 /** What the recorded demand needs, and how it would fare under other limits. */
 export async function makePlan(files: string[], options: PlanOptions): Promise<Plan> {
   const { demands, spending, from, to, log } = await readDemand(files, options);
   const { growth, offer, pool: filter = '' } = options;
   if (demands.length === 0) throw new Error('the log holds no LLM calls, so there is nothing to plan from.');
-  const chosen = demands.filter(({ pool }) => pool.toLowerCase().includes(filter.toLowerCase()));
-  if (chosen.length === 0) {
-    const names = demands.map(({ pool }) => pool).sort();
-    throw new Error(`no pool's name holds "${filter}". The log has: ${names.slice(0, 20).join(', ')}`);
-  }
 
   const spanMs = Math.max(MINUTE_MS, to - from);
-  const pools = chosen.map(({ pool, demand }): PoolPlan => {
+  const pools = choosePools(demands, filter).map(({ pool, demand }): PoolPlan => {
     const { costUsd, unpricedModels } = spending.ofPool(pool);
     const circumstances = { growth, spanMs, costUsd: unpricedModels.length > 0 ? undefined : costUsd };
     return {
