@@ -19,6 +19,8 @@ const LIMIT_NAMES: Record<LimitKind, string> = {
 
 const MORE_ROOM = 'Pace the calls with RATEWATCH_PROTECT=1, or see what limit you need with `ratewatch plan`.';
 
+const were = (howMany: number) => (howMany === 1 ? 'was' : 'were');
+
 function useInWords(use: LimitUse & { limit: number }, name: string): string {
   const limit = `the ${name} ${LIMIT_NAMES[use.kind]} limit (${count(use.limit)} ${per(use.windowMs)})`;
   const peak = percent(fullness(use));
@@ -31,17 +33,16 @@ function limitFinding(pool: PoolReport, name: string): Finding | undefined {
   const [use] = pool.limits;
   const refused = pool.rateLimited + pool.quotaExhausted;
   const refusals = `${count(refused)} of ${counted(pool.requests, 'request')}`;
-  const were = refused === 1 ? 'was' : 'were';
   if (!use?.limit) {
     if (refused === 0) return undefined;
-    const text = `${refusals} to ${name} ${were} refused, at a limit whose size the provider does not give.`;
+    const text = `${refusals} to ${name} ${were(refused)} refused, at a limit whose size the provider does not give.`;
     return { severity: 'warning', text, advice: `Add it under \`limits\` in ratewatch.yaml. ${MORE_ROOM}` };
   }
   const text = useInWords({ ...use, limit: use.limit }, name);
   const tight = fullness(use) >= SAFE_SHARE;
   if (refused === 0) return tight ? { severity: 'warning', text, advice: MORE_ROOM } : { severity: 'info', text };
   const elsewhere = 'This log alone did not fill the limit: look for others on the same account, or for another limit.';
-  return { severity: 'warning', text: `${text} ${refusals} ${were} refused.`, advice: tight ? MORE_ROOM : elsewhere };
+  return { severity: 'warning', text: `${text} ${refusals} ${were(refused)} refused.`, advice: tight ? MORE_ROOM : elsewhere };
 }
 
 function poolFindings(pools: PoolReport[]): Finding[] {
@@ -88,7 +89,8 @@ function failureFinding({ totals, agents }: Figures): Finding | undefined {
   const standsOut = most.agent !== NO_AGENT && most.failedCalls > totals.failedCalls / 2;
   const part = most.failedCalls === totals.failedCalls ? '' : `${count(most.failedCalls)} of them `;
   const where = standsOut ? `${part && ','} ${part}in ${most.agent}` : '';
-  const text = `${count(totals.failedCalls)} of ${counted(totals.calls, 'call')} failed or were cut short${where}.`;
+  const failures = `${count(totals.failedCalls)} of ${counted(totals.calls, 'call')}`;
+  const text = `${failures} failed or ${were(totals.failedCalls)} cut short${where}.`;
   return { severity: 'error', text };
 }
 

@@ -41,7 +41,7 @@ export function tokens(value: number | undefined, estimated = false): string {
 export const NO_AGENT = '(no agent)';
 export const OTHERS = '(others)';
 
-/** "ingest/researcher/search". */
-export function placeName({ pipeline, agent, step }: { pipeline?: string; agent?: string; step?: string }): string {
-  return [pipeline, agent, step].filter(Boolean).join('/');
+/** "ingest/researcher/search", or else the pool. */
+export function placeName({ pipeline, agent, step, pool }: Partial<Record<'pipeline' | 'agent' | 'step' | 'pool', string>>): string {
+  return [pipeline, agent, step].filter(Boolean).join('/') || (pool ?? '');
 }

@@ -82,6 +82,8 @@ export interface AnomalyReport {
   pipeline?: string;
   agent?: string;
   step?: string;
+  /** Only outside any scope, where nothing else says what they are about. */
+  pool?: string;
   /** Of the first of them, as is the message. */
   cause?: Failure;
   message: string;

@@ -52,6 +52,18 @@ test('each limit is judged over its own window, at its latest size', async () =>
   ]);
 });
 
+test('an anomaly outside any scope is placed by its pool', async () => {
+  const anomaly = { type: 'anomaly', kind: 'quota_exhausted', severity: 'error', message: 'ran out' };
+  const pools = ['openai/gpt-5', 'openai/o3'].map((pool) => ({ ...anomaly, pool }));
+  const report = await reportOf([pools, pools.map((record) => ({ ...record, kind: 'null_result', agent: 'writer' }))]);
+  expect(report.anomalies.map(({ agent, pool, count }) => [agent, pool, count])).toEqual([
+    ['writer', undefined, 2],
+    [undefined, 'openai/gpt-5', 1],
+    [undefined, 'openai/o3', 1],
+  ]);
+  expect(texts(report)).toContain('error: openai/gpt-5: ran out. 2 cases in all.');
+});
+
 test('pipelines have percentiles, and runs with no end are counted apart', async () => {
   const ended = Array.from({ length: 20 }, (_, index) => run(index + 1, { ms: (index + 1) * 100 }));
   const report = await reportOf([...ended, run(21)[0], run(22, { result: 'interrupted' })]);
@@ -152,7 +164,7 @@ describe('findings', () => {
       call({ outcome: 'rate_limited', attempt }),
     ]);
     expect(findings).toMatchObject([
-      { severity: 'error', text: '1 of 2 calls failed or were cut short.' },
+      { severity: 'error', text: '1 of 2 calls failed or was cut short.' },
       { severity: 'warning', advice: expect.stringContaining('others on the same account') },
       { severity: 'warning', kind: 'output_limit', text: 'titler: cut.', advice: expect.stringContaining('Raise') },
     ]);

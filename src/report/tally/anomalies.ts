@@ -23,15 +23,20 @@ interface Group {
   count: number;
 }
 
-function groupKey({ kind, severity, pipeline, agent, step, cause }: AnomalyRecord): string {
-  return `${kind}\n${severity}\n${pipeline}\n${agent}\n${step}\n${cause?.class}`;
+function placeOf({ pipeline, agent, step, pool }: AnomalyRecord) {
+  return { pipeline, agent, step, pool: (pipeline ?? agent ?? step) === undefined ? pool : undefined };
+}
+
+function groupKey(anomaly: AnomalyRecord): string {
+  const { pipeline, agent, step, pool } = placeOf(anomaly);
+  return `${anomaly.kind}\n${anomaly.severity}\n${pipeline}\n${agent}\n${step}\n${pool}\n${anomaly.cause?.class}`;
 }
 
 function toReport({ first, lastAt, count }: Group): AnomalyReport {
-  const { kind, severity, pipeline, agent, step, cause, message } = first;
+  const { kind, severity, cause, message } = first;
   const remedy = Object.hasOwn(REMEDIES, kind) ? REMEDIES[kind as AnomalyKind] : undefined;
   const times = { firstAt: new Date(first.at).toISOString(), lastAt: new Date(lastAt).toISOString() };
-  return { kind, severity, count, pipeline, agent, step, cause, message, remedy, ...times };
+  return { kind, severity, count, ...placeOf(first), cause, message, remedy, ...times };
 }
 
 export class AnomalyTally {
