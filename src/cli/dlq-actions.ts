@@ -26,8 +26,8 @@ async function noteMissingStore(): Promise<void> {
   await say(`there is no store ${store ? `at ${store}` : 'in this folder. Name one in RATEWATCH_STORE or --store'}.`);
 }
 
-async function failOnUnknown(ids: string[], found: Iterable<string>, why: string): Promise<void> {
-  const known = new Set(found);
+async function failOnUnknown(ids: string[], found: { id: string }[], why: string): Promise<void> {
+  const known = new Set(found.map(({ id }) => id));
   for (const id of ids.filter((given) => !known.has(given))) {
     process.exitCode = EXIT.failed;
     await say(`${id} ${why}.`);
@@ -41,6 +41,7 @@ export async function list(ids: string[], flags: FilterFlags): Promise<void> {
     process.stdout,
     flags.json ? jsonText(entries) : listText(entries, new Screen(process.stdout), flags.limit),
   );
+  await failOnUnknown(ids, entries, 'is not a matching dead letter');
 }
 
 export async function show(id: string, flags: FilterFlags & { content?: boolean }): Promise<void> {
@@ -56,8 +57,7 @@ export async function drop(ids: string[], flags: FilterFlags & { all?: boolean }
   await noteMissingStore();
   const dropped = (await dlq.drop({ ...toFilter(ids, flags), all: flags.all })).map(withoutContent);
   await print(process.stdout, flags.json ? jsonText(dropped) : `Dropped ${counted(dropped.length, 'dead letter')}.\n`);
-  const droppedIds = dropped.map(({ id }) => id);
-  await failOnUnknown(ids, droppedIds, 'was not dropped: it is not a matching dead letter, or is being replayed');
+  await failOnUnknown(ids, dropped, 'was not dropped: it is not a matching dead letter, or is being replayed');
 }
 
 export async function replay(ids: string[], flags: ReplayFlags): Promise<never> {
@@ -84,9 +84,9 @@ async function replayToEnd(ids: string[], flags: ReplayFlags): Promise<void> {
       void say('finishing the runs under way. Signal again to stop at once.');
     });
   }
-  const seen = new Set<string>();
+  const seen: { id: string }[] = [];
   const onProgress = (progress: ReplayProgress) => {
-    if (ids.length > 0) seen.add(progress.entry.id);
+    if (ids.length > 0 && !watch) seen.push(progress.entry);
     process.stderr.write(progressText(progress));
   };
   if (watch) await say('watching for dead letters that are due.');

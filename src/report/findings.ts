@@ -42,7 +42,11 @@ function limitFinding(pool: PoolReport, name: string): Finding | undefined {
   const tight = fullness(use) >= SAFE_SHARE;
   if (refused === 0) return tight ? { severity: 'warning', text, advice: MORE_ROOM } : { severity: 'info', text };
   const elsewhere = 'This log alone did not fill the limit: look for others on the same account, or for another limit.';
-  return { severity: 'warning', text: `${text} ${refusals} ${were(refused)} refused.`, advice: tight ? MORE_ROOM : elsewhere };
+  return {
+    severity: 'warning',
+    text: `${text} ${refusals} ${were(refused)} refused.`,
+    advice: tight ? MORE_ROOM : elsewhere,
+  };
 }
 
 function poolFindings(pools: PoolReport[]): Finding[] {

@@ -42,6 +42,11 @@ export const NO_AGENT = '(no agent)';
 export const OTHERS = '(others)';
 
 /** "ingest/researcher/search", or else the pool. */
-export function placeName({ pipeline, agent, step, pool }: Partial<Record<'pipeline' | 'agent' | 'step' | 'pool', string>>): string {
+export function placeName({
+  pipeline,
+  agent,
+  step,
+  pool,
+}: Partial<Record<'pipeline' | 'agent' | 'step' | 'pool', string>>): string {
   return [pipeline, agent, step].filter(Boolean).join('/') || (pool ?? '');
 }

@@ -3,7 +3,7 @@ import type { CheckedSettings, Problem } from './problems.js';
 import { DEFAULT_SETTINGS, type Settings } from './settings.js';
 import { readVariables } from './variables.js';
 
-const DEFAULT_FILE = 'ratewatch.yaml';
+export const DEFAULT_FILE = 'ratewatch.yaml';
 
 export interface LoadedSettings {
   settings: Settings;

@@ -49,6 +49,11 @@ test('list, show and drop', async () => {
   expect(shown).toMatchObject({ input: { size: '1' }, stages: [{ result: [['SECRET answer', { base64: 'aGk=' }]] }] });
   expect(shown.error).not.toHaveProperty('message');
 
+  expect(await dlq('list', 'spent', 'unknown')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('1 dead letter'),
+    stderr: 'ratewatch: unknown is not a matching dead letter.\n',
+  });
   expect(await dlq('drop')).toMatchObject({ code: 2, stderr: expect.stringContaining('Say which') });
   expect(await dlq('drop', 'spent', 'unknown')).toMatchObject({ code: 1, stdout: 'Dropped 1 dead letter.\n' });
   const elsewhere = await runDlq(['list', '--json', '--store', join(cwd, '.ratewatch/store.db')]);

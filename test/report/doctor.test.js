@@ -51,6 +51,7 @@ test('with nothing set, nothing is tried and nothing fails', async () => {
     'Endpoint',
     'Store',
   ]);
+  expect(stdout).toContain('Settings: no ratewatch.yaml here');
   expect({ code, left }).toEqual({ code: 0, left: [] });
 });
 
@@ -72,7 +73,7 @@ describe('a failure comes with its fix:', () => {
     [
       'a changed class',
       { files: openai({ [client]: 'export class OpenAI {}' }) },
-      /openai 99.0.0: our hooks do not fit.*\n +Update/,
+      /openai 99.0.0: our hooks do not fit.*\n +Update whichever of it and ratewatch is older/,
     ],
     ['a moved file', { files: openai({}) }, /openai 99.0.0: our hooks do not fit/],
     ['a broken package', { files: openai({ [client]: 'import "absent"' }) }, /does not load.\n +Install it again/],

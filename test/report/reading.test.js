@@ -89,7 +89,11 @@ test('equal ids of different processes stay apart', async () => {
 test.each([
   ['another kind of file', () => saved('name,tokens\nplanner,3\n'), 'is not a ratewatch log'],
   ['other JSON', () => saved('{"type":"call"}\n'), 'is not a ratewatch log'],
-  ['a newer version', () => saved('{"ratewatch":2}\n'), 'was written by a newer ratewatch (log version 2'],
+  [
+    'a newer version',
+    () => saved('{"ratewatch":2}\n'),
+    'was written by a newer ratewatch (log version 2; this one reads up to 1). Update ratewatch',
+  ],
   ['a missing file', () => 'absent.jsonl', 'cannot read absent.jsonl: no such file or directory'],
   ['a folder', () => ROOT, 'illegal operation on a directory'],
   ['a broken archive', () => saved(text, 'log.gz'), 'log.gz: incorrect header check'],

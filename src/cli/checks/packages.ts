@@ -26,7 +26,9 @@ async function checkPackage({ name, version }: Installed): Promise<Check> {
     return { status: 'failed', subject, text: 'it does not load.', fix };
   }
   const text = 'our hooks do not fit this release, so its calls are watched on the wire alone.';
-  return { status: 'failed', subject, text, fix: 'Update ratewatch, or use an earlier release of this package.' };
+  const fix =
+    'Update whichever of it and ratewatch is older. For an older Node.js, npm may have picked an old release.';
+  return { status: 'failed', subject, text, fix };
 }
 
 /** The SDKs and frameworks that are installed here, and whether our hooks fit each. */

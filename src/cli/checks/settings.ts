@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { LoadedSettings } from '../../settings/load.js';
+import { DEFAULT_FILE, type LoadedSettings } from '../../settings/load.js';
 import { stopsTheStart } from '../../settings/problems.js';
 import type { Check } from './check.js';
 
@@ -17,7 +17,8 @@ export function checkSettings({ settings, problems, file }: LoadedSettings): Che
   }
   if (failures.length > 0) return failures;
   const protection = settings.protect === 'shadow' ? 'in shadow mode' : settings.protect ? 'on' : 'off';
-  return [{ status: 'ok', subject, text: `${file ? `${file} is valid` : 'no file'}; protection is ${protection}` }];
+  const source = file ? `${file} is valid` : `no ${DEFAULT_FILE} here`;
+  return [{ status: 'ok', subject, text: `${source}; protection is ${protection}` }];
 }
 
 export function checkLog(log: string | undefined): Check {

@@ -118,7 +118,7 @@ export function parseLine(text: string, file: string): LogLine | undefined {
   if (line.ratewatch > LOG_VERSION) {
     throw new Error(
       `${file} was written by a newer ratewatch (log version ${line.ratewatch}; this one reads up to ${LOG_VERSION}). ` +
-        'Update it: npm install ratewatch@latest',
+        'Update ratewatch to read it.',
     );
   }
   return hasCommonFields(line) && hasOwnFields(line) ? (line as unknown as LogLine) : undefined;
