@@ -16,12 +16,16 @@ const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443 };
 const ENDINGS = new Set(FORMATS.flatMap((format) => format.endings));
 const routes = new BoundedMap<string, Route | null>(1000);
 
+let last: { url: string; route: Route } | undefined;
+
 /** The model API that a POST to this absolute URL would call, on any host. */
 export function recognise(url: string): Route | undefined {
+  if (url === last?.url) return last.route;
   const base = withoutQuery(url);
   if (base.length > MAX_URL_LENGTH || !mayBeModel(base)) return undefined;
   let route = routes.get(base);
   if (route === undefined) routes.set(base, (route = routeOf(base) ?? null));
+  if (route) last = { url, route };
   return route ?? undefined;
 }
 

@@ -17,19 +17,18 @@ export interface Cells {
 
 const ABSENT = NaN;
 const FIRST_CAPACITY = 1024;
-const BLANK = {};
-
-/** Reused, since every batch is copied out of it. */
-let scratch = new Float64Array(FIRST_CAPACITY);
+/** What a reader copies from. */
+export const BLANK = {} as never;
 
 export class CellWriter implements Cells {
   readonly #values: unknown[] = [];
   readonly #places = new Map<string, number>();
+  #cells = new Float64Array(FIRST_CAPACITY);
   #size = 0;
 
   number<Value extends number | undefined>(value: Value): Value {
-    if (this.#size === scratch.length) grow();
-    scratch[this.#size++] = value ?? ABSENT;
+    if (this.#size === this.#cells.length) this.#grow();
+    this.#cells[this.#size++] = value ?? ABSENT;
     return value;
   }
 
@@ -55,8 +54,17 @@ export class CellWriter implements Cells {
     return list;
   }
 
-  finish(): Batch {
-    return { cells: scratch.slice(0, this.#size), json: JSON.stringify(this.#values) };
+  take(): Batch {
+    const cells = this.#cells.slice(0, this.#size);
+    this.#size = 0;
+    this.#places.clear();
+    return { cells, json: JSON.stringify(this.#values.splice(0)) };
+  }
+
+  #grow(): void {
+    const full = this.#cells;
+    this.#cells = new Float64Array(full.length * 2);
+    this.#cells.set(full);
   }
 
   #addText(text: string): number {
@@ -64,12 +72,6 @@ export class CellWriter implements Cells {
     this.#places.set(text, place);
     return place;
   }
-}
-
-function grow(): void {
-  const full = scratch;
-  scratch = new Float64Array(full.length * 2);
-  scratch.set(full);
 }
 
 export class CellReader implements Cells {
@@ -80,6 +82,10 @@ export class CellReader implements Cells {
   constructor({ cells, json }: Batch) {
     this.#cells = cells;
     this.#values = JSON.parse(json) as unknown[];
+  }
+
+  get hasMore(): boolean {
+    return this.#next < this.#cells.length;
   }
 
   number<Value extends number | undefined>(): Value {
@@ -97,7 +103,7 @@ export class CellReader implements Cells {
   }
 
   object<Value extends object | undefined>(_: Value, copy: Copy<NonNullable<Value>>): Value {
-    return (this.number() && copy(this, BLANK as NonNullable<Value>)) as Value;
+    return (this.number() && copy(this, BLANK)) as Value;
   }
 
   list<List extends unknown[] | undefined>(_: List, copy: Copy<NonNullable<List>[number]>): List {

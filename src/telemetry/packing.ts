@@ -13,7 +13,7 @@ import type {
   ScopeStartEvent,
   Usage,
 } from '../events/events.js';
-import { CellReader, CellWriter, type Batch, type Cells } from './cells.js';
+import { BLANK, CellReader, CellWriter, type Batch, type Cells } from './cells.js';
 import type { Item } from './handover.js';
 
 /** A field that is added to an event does not compile until it is added here. */
@@ -141,12 +141,26 @@ function item(cells: Cells, it: Item): Item {
   return cells.json(it);
 }
 
-export function pack(items: Item[]): Batch {
-  const cells = new CellWriter();
-  cells.list(items, item);
-  return cells.finish();
+/** Takes each item as it comes, so that none is held in memory. */
+export class Packer {
+  readonly #cells = new CellWriter();
+  count = 0;
+
+  add(value: Item): void {
+    item(this.#cells, value);
+    this.count++;
+  }
+
+  /** Gives what was added, and begins again. */
+  take(): Batch {
+    this.count = 0;
+    return this.#cells.take();
+  }
 }
 
 export function unpack(batch: Batch): Item[] {
-  return new CellReader(batch).list<Item[]>([], item);
+  const cells = new CellReader(batch);
+  const items: Item[] = [];
+  while (cells.hasMore) items.push(item(cells, BLANK));
+  return items;
 }

@@ -15,10 +15,9 @@ import {
   TROUBLE_REPORTED,
   UNREAD_ITEMS,
   type FlushRequest,
-  type Item,
   type WorkerSetup,
 } from './handover.js';
-import { pack } from './packing.js';
+import type { Packer } from './packing.js';
 import { awaitWaits, type Wait } from './waits.js';
 
 /** At exit after a flush that timed out and is still stuck, so that the deadline is not paid twice. */
@@ -62,9 +61,9 @@ export class WorkerHandle {
     return Atomics.load(this.#shared, UNREAD_ITEMS);
   }
 
-  send(items: Item[]): void {
-    const batch = pack(items);
-    Atomics.add(this.#shared, UNREAD_ITEMS, items.length);
+  send(packer: Packer): void {
+    Atomics.add(this.#shared, UNREAD_ITEMS, packer.count);
+    const batch = packer.take();
     this.#worker.postMessage(batch, [batch.cells.buffer]);
   }
 

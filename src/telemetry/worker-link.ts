@@ -1,4 +1,4 @@
-import type { DroppedEvent } from '../events/events.js';
+import type { StatusEvent } from '../events/events.js';
 import type { Runtime } from '../events/runtime.js';
 import { clearTimeout, now, setTimeout } from '../platform/clock.js';
 import { guarded } from '../platform/guard.js';
@@ -6,9 +6,10 @@ import { reportOnce } from '../platform/terminal.js';
 import { destinationOf, metricSchedule } from './environment.js';
 import { CANNOT_LOAD, DIED, type Item, type WorkerSetup } from './handover.js';
 import { OUTPUT } from './identity.js';
+import { Packer } from './packing.js';
 import { WorkerHandle } from './worker-handle.js';
 
-const BATCH_ITEMS = 256;
+const BATCH_ITEMS = 512;
 const BATCH_DELAY_MS = 500;
 /** A worker reads as fast as an app can call, so only one that is wedged comes near this. */
 const MAX_UNREAD_ITEMS = 250_000;
@@ -25,7 +26,9 @@ export class WorkerLink {
   #worker: WorkerHandle | undefined;
   #starts = 0;
   #startedAt = 0;
-  #batch: Item[] = [];
+  readonly #packer = new Packer();
+  /** Kept apart, since the last word on what is open must get through, or the gauges would stand still. */
+  readonly #statuses: StatusEvent[] = [];
   #timer: NodeJS.Timeout | undefined;
   #dropped = 0;
 
@@ -41,7 +44,9 @@ export class WorkerLink {
 
   write(item: Item): void {
     if (!this.#isOn()) return;
-    if (this.#batch.push(item) >= BATCH_ITEMS) this.#send();
+    if (item.type === 'status') this.#statuses.push(item);
+    else this.#packer.add(item);
+    if (this.#packer.count >= BATCH_ITEMS) this.#send();
     else this.#timer ??= setTimeout(this.#sendLate, BATCH_DELAY_MS).unref();
   }
 
@@ -114,19 +119,19 @@ export class WorkerLink {
   #send(): WorkerHandle | undefined {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    let batch = this.#batch;
-    this.#batch = [];
+    const packer = this.#packer;
+    const statuses = this.#statuses.splice(0);
     const worker = this.#liveWorker();
     if (!worker || worker.unreadItems > MAX_UNREAD_ITEMS) {
-      // The last word on what is open must get through, or the gauges would stand still.
-      const statuses = worker ? batch.filter((item) => item.type === 'status') : [];
-      this.#dropped += batch.length - statuses.length;
-      batch = statuses;
+      this.#dropped += packer.count;
+      packer.take();
     } else if (this.#dropped > 0) {
-      batch.push({ type: 'dropped', at: now(), what: 'events', count: this.#dropped } satisfies DroppedEvent);
+      packer.add({ type: 'dropped', at: now(), what: 'events', count: this.#dropped });
       this.#dropped = 0;
     }
-    if (batch.length > 0) worker?.send(batch);
+    if (!worker) return undefined;
+    for (const status of statuses) packer.add(status);
+    if (packer.count > 0) worker.send(packer);
     return worker;
   }
 }

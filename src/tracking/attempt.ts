@@ -33,6 +33,8 @@ export interface BodyHandle {
   collected?(): boolean;
   /** Reads an error body that its library has thrown away. */
   salvage?(): void;
+  /** The attempt has ended well. A body lingers in memory after its end, and must not keep the attempt there. */
+  letGo?(): void;
 }
 
 // A library's timer may fire a little before our own clock says that it is due.
@@ -124,7 +126,7 @@ export class Attempt {
   sent(body: RequestBody): void {
     if (this.request || this.done) return;
     this.#requestBody = body;
-    this.request = readRequest(this.route, body, this.headers, this.client?.takeAbridged(body));
+    this.request = readRequest(this.route, body, this.headers, this.client?.takeSource(body));
     this.call = this.request && callFor(this, this.request);
     if (!this.call) this.done = true;
     else if (shadow) this.passage = shadow(this, body);
@@ -212,6 +214,7 @@ export class Attempt {
     call.attemptEnded(this, event, answer);
     this.passage?.ended(event, answer);
     this.request = { model: request.model, stream: request.stream };
+    if (answer.outcome === 'ok') this.body?.letGo?.();
     this.#requestBody = this.reader = this.body = this.#signal = undefined;
   }
 

@@ -197,6 +197,7 @@ export class Call implements Undecided {
     this.event = event;
     listener.event(event);
 
+    if (event.outcome === 'ok') this.#owner?.letGo();
     if (!isTroubled(event)) return event.outcome === 'ok' ? scope?.progressed() : undefined;
     if (event.outlived && !info.stream) return;
     this.trouble = { call: event, fingerprint: scope && attempt.fingerprint() };
@@ -215,6 +216,7 @@ export class Call implements Undecided {
   #awaitRetry(): void {
     if (this.#undecided || !openCalls.has(this)) return;
     this.#undecided = true;
+    this.attempt.client?.awaitRetry();
     if (this.scope) (this.scope.undecided ??= new Set()).add(this);
     if (this.#owner) return;
     this.#waitingKey = nextRetryKey(this.attempt, readClient(this.attempt.headers));

@@ -1,4 +1,5 @@
 import { guarded } from '../platform/guard.js';
+import type { Json } from '../providers/json/values.js';
 import type { Call } from './call.js';
 import { contextStorage, currentScope } from './context.js';
 import type { Scope } from './scope.js';
@@ -25,6 +26,8 @@ export interface ClientCallOptions {
   idleTimeoutMs?: number | null;
 }
 
+const byTicket = new WeakMap<object, ClientCall>();
+
 /** One run of a library's retry loop. It says which requests are attempts of one call, and when no more will come. */
 export class ClientCall {
   readonly options: ClientCallOptions;
@@ -40,8 +43,10 @@ export class ClientCall {
   /** Protection has given the call up. This makes the error to throw in place of the library's. */
   verdict: ((cause?: unknown) => Error) | undefined;
 
-  /** A large body that the library has just built, and the same without its prompt. */
-  built: { body: string; abridged: string } | undefined;
+  /** A body that the library has just built, and the object that it made it from. */
+  built: { body: string; source: Json } | undefined;
+  /** The library's own object for this call, which it brings along if it tries again after it has settled. */
+  ticket: object | undefined;
 
   constructor(options: ClientCallOptions) {
     const context = contextStorage.getStore();
@@ -56,11 +61,25 @@ export class ClientCall {
     return [this.owner.options.signal, this.options.signal].find((signal) => signal?.aborted) ?? undefined;
   }
 
-  /** The short form of `body`, if nothing has changed it since it was built. */
-  takeAbridged(body: unknown): string | undefined {
+  /** The call that is waiting for a retry under this ticket. */
+  static awaiting(ticket: object): ClientCall | undefined {
+    return byTicket.get(ticket);
+  }
+
+  /** Its call has ended well. The library's timers and sockets keep this in memory for long after, by their context. */
+  letGo(): void {
+    if (this.settled && !this.options.framework) this.call = this.ticket = undefined;
+  }
+
+  awaitRetry(): void {
+    if (this.ticket) byTicket.set(this.ticket, this);
+  }
+
+  /** What `body` was made from, if nothing has changed it since. */
+  takeSource(body: unknown): Json | undefined {
     const { built } = this;
     this.built = undefined;
-    return built?.body === body ? built?.abridged : undefined;
+    return built?.body === body ? built?.source : undefined;
   }
 
   /** Runs the loop. `errorIn` finds a failure that the library returns instead of throwing. */

@@ -23,7 +23,7 @@ export function sweepWithin(deadlineMs: number): void {
   clearInterval(timer);
   periodMs = wanted;
   sweptAt = now();
-  timer = contextStorage.run({}, () => setInterval(sweep, periodMs).unref());
+  timer = contextStorage.exit(() => setInterval(sweep, periodMs).unref());
 }
 
 export function stopSweeping(): void {

@@ -1,6 +1,5 @@
 // openai, Anthropic and Groq come from one generator. Their `makeRequest` runs once for each attempt, and calls itself.
 import { guarded } from '../../platform/guard.js';
-import { abridge } from '../../providers/requests.js';
 import { ClientCall } from '../../tracking/client-call.js';
 import { contextStorage } from '../../tracking/context.js';
 import { gate } from '../../tracking/gate.js';
@@ -25,16 +24,11 @@ interface Client extends RequestOptions {
   fetchWithTimeout(url: unknown, init?: RequestInit, ...rest: unknown[]): Promise<Response>;
 }
 
-/** A retry after the body of a 200 has failed comes from outside the first attempt's async context. */
-const clientCalls = new WeakMap<object, ClientCall>();
-
-const ABRIDGE_FROM_LENGTH = 16_384;
-
 const noteBody = guarded('an SDK hook', (request: unknown, body: unknown) => {
-  if (typeof body !== 'string' || body.length < ABRIDGE_FROM_LENGTH) return;
   const client = contextStorage.getStore()?.client;
   const isPlain = typeof request === 'object' && request?.constructor === Object && !('toJSON' in request);
-  if (client && isPlain) client.built = { body, abridged: abridge(request) };
+  // A copy, since the app may change its object for the next call while this one is on its way out.
+  if (client && isPlain && typeof body === 'string') client.built = { body, source: { ...request } };
 });
 
 function patchClient(prototype: Client): void {
@@ -45,7 +39,7 @@ function patchClient(prototype: Client): void {
       function (this: Client, ...args) {
         const [options, retriesRemaining] = args;
         const earlier =
-          retriesRemaining == null ? undefined : (clientCalls.get(options) ?? contextStorage.getStore()?.client);
+          retriesRemaining == null ? undefined : (ClientCall.awaiting(options) ?? contextStorage.getStore()?.client);
         const retried = earlier?.options.retriesBody ? earlier : undefined;
         if (retried && !retried.settled) return original.apply(this, args);
         const client = retried ?? new ClientCall({ retriesBody: true });
@@ -55,7 +49,8 @@ function patchClient(prototype: Client): void {
             if (!response?.options) return;
             // The time allowed for the body is counted from here, and must leave out a wait at the gate.
             if (client.admittedAt && response.startTime) response.startTime = client.admittedAt;
-            clientCalls.set(response.options, client);
+            // A retry after the body of a 200 has failed comes from outside this async context.
+            client.ticket = response.options;
             const { streamIdleTimeout = this.streamIdleTimeout } = response.options;
             client.options.idleTimeoutMs = streamIdleTimeout;
           },

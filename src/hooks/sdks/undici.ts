@@ -9,7 +9,7 @@ export const UNDICI_PATCH: ModulePatch = {
   bindings: ['module'],
   apply(bindings) {
     const { exports } = bindings.module as { exports: { fetch: Fetch } };
-    if (typeof exports.fetch === 'function') patch(exports, 'fetch', watchedFetch);
+    if (typeof exports.fetch === 'function') patch(exports, 'fetch', (fetch) => watchedFetch(fetch, true));
     return true;
   },
 };

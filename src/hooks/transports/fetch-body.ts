@@ -1,7 +1,8 @@
 import { clearTimeout, setTimeout } from '../../platform/clock.js';
 import type { Attempt, BodyHandle } from '../../tracking/attempt.js';
 import { endUnattended } from '../../tracking/body-check.js';
-import type { StreamObserver } from './web-streams.js';
+import type { Passage } from '../../tracking/gate.js';
+import type { StreamObserver } from './stream-observers.js';
 
 const MAX_SALVAGE_BYTES = 64 * 1024;
 const MAX_SALVAGE_MS = 250;
@@ -13,46 +14,53 @@ type Stream = ReadableStream<Uint8Array>;
 /** Tells an attempt what becomes of the body of its `Response`. */
 export class FetchBody implements StreamObserver, BodyHandle {
   readonly onDemand = true;
-  readonly #attempt: Attempt;
+  readonly #passage: Passage | undefined;
+  #attempt: Attempt | undefined;
   #stream: Stream | WeakRef<Stream>;
   #waiting = false;
   #touched = false;
 
   constructor(attempt: Attempt, stream: Stream) {
     this.#attempt = attempt;
+    this.#passage = attempt.passage;
     this.#stream = stream;
   }
 
   asked(): void {
     this.#waiting = this.#touched = true;
-    this.#attempt.released = false;
+    if (this.#attempt) this.#attempt.released = false;
   }
 
   chunk(bytes: Uint8Array): void {
     this.#waiting = false;
-    this.#attempt.data(bytes);
+    this.#attempt?.data(bytes);
   }
 
   ended(): void {
-    this.#attempt.end('whole');
+    this.#attempt?.end('whole');
   }
 
   failed(error: unknown): void {
-    this.#attempt.failed(error);
+    this.#attempt?.failed(error);
   }
 
   errorAtEnd(cause?: unknown): Error | undefined {
-    return this.#attempt.passage?.streamError(cause);
+    return this.#passage?.streamError(cause);
   }
 
   cancelled(reason: unknown): void {
+    if (!this.#attempt) return;
     if (reason === COLLECTED) endUnattended(this.#attempt);
     else this.#attempt.stopped(reason);
   }
 
   released(): void {
     this.#waiting = false;
-    this.#attempt.released = true;
+    if (this.#attempt) this.#attempt.released = true;
+  }
+
+  letGo(): void {
+    this.#attempt = undefined;
   }
 
   waiting(): boolean {
@@ -69,11 +77,11 @@ export class FetchBody implements StreamObserver, BodyHandle {
   }
 
   get interceptsCancel(): boolean {
-    return this.#attempt.refused && !this.#attempt.done && !this.#touched;
+    return !!this.#attempt?.refused && !this.#attempt.done && !this.#touched;
   }
 
   interceptCancel(stream: Stream, reason: unknown): void {
-    this.#attempt.discarded = reason !== COLLECTED;
+    if (this.#attempt) this.#attempt.discarded = reason !== COLLECTED;
     void salvage(stream, reason);
   }
 

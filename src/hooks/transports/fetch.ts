@@ -16,16 +16,19 @@ const watchedFetches = new WeakSet<Fetch>();
 export function hookFetch(): Undo {
   // Node 20 can be started without it.
   if (typeof globalThis.fetch !== 'function') return unpatchStreams;
-  return undoAll([unpatchStreams, patch(globalThis as { fetch: Fetch }, 'fetch', watchedFetch)]);
+  return undoAll([unpatchStreams, patch(globalThis as { fetch: Fetch }, 'fetch', (fetch) => watchedFetch(fetch))]);
 }
 
-/** Wraps any implementation of `fetch`. */
-export function watchedFetch(original: Fetch): Fetch {
+const isNodeFetch = (fetch: Fetch) => Function.prototype.toString.call(fetch).includes('internal/deps/undici');
+
+/** Wraps any implementation of `fetch`. One that `ownsSockets` is built on no other transport that we watch. */
+export function watchedFetch(original: Fetch, ownsSockets = isNodeFetch(original)): Fetch {
   const watched: Fetch = function (...args) {
     const attempt = attemptFor(args[0], args[1]);
     if (!attempt) return original.apply(this, args);
-    const context = { ...contextStorage.getStore(), fetching: attempt };
-    const response = contextStorage.run(context, () => original.apply(this, args));
+    const response = ownsSockets
+      ? original.apply(this, args)
+      : contextStorage.run({ ...contextStorage.getStore(), fetching: attempt }, () => original.apply(this, args));
     if (attempt.done || typeof response?.then !== 'function') return response;
     if (!streamedBody(args[0], args[1])) sent(attempt, args[1]?.body);
     return response.then(

@@ -1,5 +1,6 @@
 import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http2';
 import { guarded } from '../../platform/guard.js';
+import { isObject } from '../../providers/json/values.js';
 import { recognise } from '../../providers/routes.js';
 import { Attempt } from '../../tracking/attempt.js';
 import { gate, type OpenStream } from '../../tracking/gate.js';
@@ -12,6 +13,10 @@ import { observeResponse } from './node-streams.js';
 type Authority = string | { protocol?: string; host?: string };
 type Connect = (authority: Authority, ...rest: unknown[]) => ClientHttp2Session;
 
+/** Its requests are watched as `fetch` makes them. */
+const isUndicis = (options: unknown) =>
+  isObject(options) && 'createConnection' in options && 'peerMaxConcurrentStreams' in options;
+
 export function hookHttp2(): Undo {
   const http2 = process.getBuiltinModule('node:http2') as unknown as { connect: Connect };
   const { syncBuiltinESMExports } = process.getBuiltinModule('node:module');
@@ -21,7 +26,7 @@ export function hookHttp2(): Undo {
     (original) =>
       function (this: unknown, ...args) {
         const session = original.apply(this, args);
-        watchSession(session, args[0]);
+        if (!isUndicis(args[1])) watchSession(session, args[0]);
         return session;
       },
   );

@@ -2,35 +2,22 @@
 // through `getReader`, and `Response.clone()` through `tee`, so the streams' own methods are all that we wrap.
 import { reportBug } from '../../platform/terminal.js';
 import { patch, type Undo, undoAll } from '../patch.js';
-
-export interface StreamObserver {
-  /** The app has asked for a chunk. */
-  asked(): void;
-  chunk(bytes: Uint8Array): void;
-  ended(): void;
-  failed(error: unknown): void;
-  cancelled(reason: unknown): void;
-  /** Under protection: what to throw in place of the stream's end, or of the error that it broke with. */
-  errorAtEnd?(cause?: unknown): Error | undefined;
-  /** The app has let go of its reader, without cancelling. */
-  released?(): void;
-  /** Whether it would take over the cancelling of the stream, by `interceptCancel`. */
-  readonly interceptsCancel?: boolean;
-  interceptCancel?(stream: Stream, reason: unknown): void;
-}
+import { Observed, type StreamObserver } from './stream-observers.js';
 
 type Stream = ReadableStream<Uint8Array>;
-type Reader = ReadableStreamDefaultReader<Uint8Array>;
 type ReadResult = { done?: boolean; value?: unknown };
-type Read = (...args: []) => Promise<ReadResult>;
+interface Reader {
+  read(...args: unknown[]): Promise<ReadResult>;
+  cancel(reason?: unknown): Promise<void>;
+  releaseLock(): void;
+}
 type PipeOptions = { preventCancel?: boolean } | undefined;
 
-const observers = new WeakMap<object, StreamObserver>();
 let undo: Undo | undefined;
 
 export function observeStream(stream: Stream, observer: StreamObserver): void {
   undo ??= patchStreams();
-  observers.set(stream, observer);
+  Observed.set(stream, observer);
 }
 
 export function unpatchStreams(): void {
@@ -46,50 +33,81 @@ function tell(observer: StreamObserver, what: 'failed' | 'cancelled', detail: un
   }
 }
 
-function observedRead(read: Read, self: object, observer: StreamObserver): Read {
-  const onResult = (result: ReadResult) => {
-    try {
-      const { value } = result;
-      if (value instanceof Uint8Array) observer.chunk(value);
-      else if (ArrayBuffer.isView(value))
-        observer.chunk(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
-      if (result.done) observer.ended();
-    } catch (error) {
-      reportBug('reading a body', error);
-    }
-    const error = result.done && observer.errorAtEnd?.();
-    if (error) throw error;
-    return result;
-  };
-  const onError = (error: unknown): never => {
-    // Letting go of a reader rejects its pending read, though the stream is sound.
-    if ((error as { code?: unknown } | undefined)?.code !== 'ERR_INVALID_STATE') tell(observer, 'failed', error);
-    throw observer.errorAtEnd?.(error) ?? error;
-  };
-  return (...args) => {
-    observer.asked();
-    return read.apply(self, args).then(onResult, onError);
-  };
+function sawResult(result: ReadResult, observer: StreamObserver): ReadResult {
+  try {
+    const { value } = result;
+    if (value instanceof Uint8Array) observer.chunk(value);
+    else if (ArrayBuffer.isView(value))
+      observer.chunk(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+    if (result.done) observer.ended();
+  } catch (error) {
+    reportBug('reading a body', error);
+  }
+  const error = result.done && observer.errorAtEnd?.();
+  if (error) throw error;
+  return result;
 }
 
-function observeReader(reader: Reader, observer: StreamObserver): void {
-  const { cancel, releaseLock } = reader;
-  reader.read = observedRead(reader.read, reader, observer) as Reader['read'];
-  reader.cancel = (reason) => (tell(observer, 'cancelled', reason), cancel.call(reader, reason));
-  reader.releaseLock = () => (observer.released?.(), releaseLock.call(reader));
+function sawError(error: unknown, observer: StreamObserver): never {
+  // Letting go of a reader rejects its pending read, though the stream is sound.
+  if ((error as { code?: unknown } | undefined)?.code !== 'ERR_INVALID_STATE') tell(observer, 'failed', error);
+  throw observer.errorAtEnd?.(error) ?? error;
+}
+
+function observedRead(read: Promise<ReadResult>, observer: StreamObserver): Promise<ReadResult> {
+  observer.asked();
+  return read.then(
+    (result) => sawResult(result, observer),
+    (error: unknown) => sawError(error, observer),
+  );
+}
+
+function patchReaders(prototype: Reader): Undo {
+  return undoAll([
+    patch(
+      prototype,
+      'read',
+      (original) =>
+        function (this: Reader, ...args) {
+          const observer = Observed.get(this);
+          const read = original.apply(this, args);
+          return observer ? observedRead(read, observer) : read;
+        },
+    ),
+    patch(
+      prototype,
+      'cancel',
+      (original) =>
+        function (this: Reader, reason) {
+          const observer = Observed.get(this);
+          if (observer) tell(observer, 'cancelled', reason);
+          return original.call(this, reason);
+        },
+    ),
+    patch(
+      prototype,
+      'releaseLock',
+      (original) =>
+        function (this: Reader) {
+          Observed.get(this)?.released?.();
+          return original.call(this);
+        },
+    ),
+  ]);
 }
 
 type Iterate = (this: Stream, options?: PipeOptions) => AsyncIterator<Uint8Array>;
 
 function observedIterate(original: Iterate): Iterate {
   return function (options) {
-    const observer = observers.get(this);
+    const observer = Observed.get(this);
     if (!observer) return original.call(this, options);
     // An iterator cancels by private means, so where the observer may want a say, we cancel in its place.
     const cancelAfter = !options?.preventCancel && observer.interceptsCancel;
     const iterator = original.call(this, cancelAfter ? { preventCancel: true } : options);
+    const { next } = iterator;
     const leave = iterator.return!;
-    iterator.next = observedRead(iterator.next, iterator, observer) as typeof iterator.next;
+    iterator.next = (() => observedRead(next.call(iterator), observer)) as typeof next;
     iterator.return = (value) => {
       if (cancelAfter)
         return leave.call(iterator, value).then((result) =>
@@ -120,7 +138,7 @@ function relay(source: Stream, options: PipeOptions): { stream: Stream; release(
       start: (controller) =>
         void reader.closed.catch((error: unknown) => {
           if (released) return;
-          const observer = observers.get(source)!;
+          const observer = Observed.get(source)!;
           tell(observer, 'failed', error);
           controller.error(observer.errorAtEnd?.(error) ?? error);
         }),
@@ -149,7 +167,7 @@ function observeBranches(branches: Stream[], observer: StreamObserver): void {
   for (const branch of branches) {
     let position = 0;
     let cancelled = false;
-    observers.set(branch, {
+    Observed.set(branch, {
       asked: () => position === heard && observer.asked(),
       chunk(bytes) {
         position += bytes.length;
@@ -180,7 +198,7 @@ function patchStreams(): Undo {
       (original) =>
         function (this: Stream, ...args) {
           const result = original.apply(this, args);
-          const observer = observers.get(this);
+          const observer = Observed.get(this);
           if (observer) observe(result, observer);
           return result;
         },
@@ -188,7 +206,9 @@ function patchStreams(): Undo {
   }
 
   return undoAll([
-    afterwards('getReader', observeReader),
+    afterwards('getReader', Observed.set),
+    patchReaders(ReadableStreamDefaultReader.prototype),
+    patchReaders(ReadableStreamBYOBReader.prototype),
     patch(prototype as { values: Iterate }, 'values', observedIterate),
     patch(prototype as { [Symbol.asyncIterator]: Iterate }, Symbol.asyncIterator, observedIterate),
     afterwards('tee', observeBranches),
@@ -197,7 +217,7 @@ function patchStreams(): Undo {
       'cancel',
       (original) =>
         function (this: Stream, reason) {
-          const observer = observers.get(this);
+          const observer = Observed.get(this);
           if (observer && !this.locked) {
             if (observer.interceptsCancel) return Promise.resolve(observer.interceptCancel?.(this, reason));
             tell(observer, 'cancelled', reason);
@@ -210,7 +230,7 @@ function patchStreams(): Undo {
       'pipeThrough',
       (original) =>
         function (this: Stream, pair, options) {
-          if (!observers.has(this) || this.locked) return original.call(this, pair, options);
+          if (!Observed.get(this) || this.locked) return original.call(this, pair, options);
           // The app may read on after such a pipe has stopped, and only `pipeTo` tells us when to let go.
           if (options?.preventCancel && pair?.writable?.locked === false) {
             this.pipeTo(pair.writable, options).catch(() => {});
@@ -230,7 +250,7 @@ function patchStreams(): Undo {
       'pipeTo',
       (original) =>
         function (this: Stream, destination, options) {
-          if (!observers.has(this) || this.locked) return original.call(this, destination, options);
+          if (!Observed.get(this) || this.locked) return original.call(this, destination, options);
           const { stream, release } = relay(this, options);
           return original.call(stream, destination, options).finally(release);
         },

@@ -1,6 +1,6 @@
 // InvokeModel carries each model family's own body. They are told apart by shape, since an ARN names no family.
 import type { Usage } from '../../events/events.js';
-import type { Outline } from '../json/outline.js';
+import type { Members } from '../json/members.js';
 import { count, isObject, list, object, sum, type Json } from '../json/values.js';
 import { verdicts, type Reading } from '../reading.js';
 import type { HeaderSource } from '../types.js';
@@ -68,7 +68,7 @@ function readHeaders(headers: HeaderSource, reading: Reading): void {
   fillUsage(withCache(input, tokens('cache-read-input'), tokens('cache-write-input'), tokens('output')), reading);
 }
 
-function asked(body: Outline): Asked {
+function asked(body: Members): Asked {
   const config = body.member('inferenceConfig') ?? body.member('textGenerationConfig');
   return {
     maxTokens:

@@ -1,5 +1,5 @@
 import type { Operation } from '../../events/events.js';
-import type { Outline } from '../json/outline.js';
+import type { Members } from '../json/members.js';
 import type { Json } from '../json/values.js';
 import type { Reading } from '../reading.js';
 import type { HeaderSource, Route } from '../types.js';
@@ -38,8 +38,8 @@ export interface Format {
   /** Headers that only this API's clients send. */
   hasSignature?(headers: HeaderSource): boolean;
   /** Whether a request is this API's, where the host does not settle it. */
-  fits(body: Outline, route: Route, headers: HeaderSource): boolean;
-  asked?(body: Outline): Asked;
+  fits(body: Members, route: Route, headers: HeaderSource): boolean;
+  asked?(body: Members): Asked;
   /** Folds in a whole body or one event of a stream. Top-level errors are read by the caller. */
   read(json: Json, reading: Reading): void;
   readHeaders?(headers: HeaderSource, reading: Reading): void;

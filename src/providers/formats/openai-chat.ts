@@ -1,5 +1,5 @@
 // Chat Completions and legacy completions: OpenAI, Azure, Mistral, Groq, OpenRouter, vLLM and the other compatibles.
-import type { Outline } from '../json/outline.js';
+import type { Members } from '../json/members.js';
 import { count, isFilled, isObject, list, object, type Json } from '../json/values.js';
 import { verdicts, type Reading } from '../reading.js';
 import { skim, type Asked, type Format } from './format.js';
@@ -60,7 +60,7 @@ export function readChat(json: Json, reading: Reading): void {
   }
 }
 
-function asked(body: Outline): Asked {
+function asked(body: Members): Asked {
   return { maxTokens: body.count('max_completion_tokens') ?? body.count('max_tokens'), choices: body.count('n') };
 }
 

@@ -1,3 +1,4 @@
+import type { Members } from './members.js';
 import type { Text } from './text.js';
 import { count, parse } from './values.js';
 import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from './walk.js';
@@ -10,7 +11,7 @@ const LETTER_N = 0x6e;
 const LETTER_T = 0x74;
 
 /** Where the members of one JSON object lie. Only the small values that are asked for are ever parsed. */
-export class Outline {
+export class Outline implements Members {
   readonly #text: Text;
   readonly #keys: string[] = [];
   readonly #starts: number[] = [];
@@ -40,7 +41,6 @@ export class Outline {
     return text.charCodeAt(index) === CLOSE_BRACE ? outline : undefined;
   }
 
-  /** Present, and not null. */
   has(key: string): boolean {
     const first = this.#firstCharacter(key);
     return first !== undefined && first !== LETTER_N;

@@ -67,13 +67,14 @@ export const setCallInterrupted = (span: Span) => span.setAttribute(NAMES.callOu
 
 /** What the conventions ask for at the start, for samplers. */
 export function callStartAttributes(call: CallInfo): Attributes {
-  return {
-    [NAMES.operation]: call.operation,
-    [NAMES.provider]: call.provider,
-    [NAMES.model]: call.model,
-    [NAMES.host]: call.host,
-    [NAMES.port]: call.port,
-  };
+  // V8 builds a literal with computed keys by a slow path.
+  const attributes: Attributes = {};
+  attributes[NAMES.operation] = call.operation;
+  attributes[NAMES.provider] = call.provider;
+  attributes[NAMES.model] = call.model;
+  attributes[NAMES.host] = call.host;
+  attributes[NAMES.port] = call.port;
+  return attributes;
 }
 
 export function setCallEnd(span: Span, event: CallEvent): void {

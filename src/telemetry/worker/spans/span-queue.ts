@@ -30,7 +30,7 @@ const exportTo = (exporter: SpanExporter, spans: ReadableSpan[]) =>
  */
 export class SpanQueue {
   readonly #capacity = positiveVariable('OTEL_BSP_MAX_QUEUE_SIZE', 2048);
-  readonly #batchSize = Math.min(positiveVariable('OTEL_BSP_MAX_EXPORT_BATCH_SIZE', 256), this.#capacity);
+  readonly #batchSize = Math.min(positiveVariable('OTEL_BSP_MAX_EXPORT_BATCH_SIZE', 512), this.#capacity);
   readonly #delayMs = positiveVariable('OTEL_BSP_SCHEDULE_DELAY', 5000);
   readonly #exporters: SpanExporter[];
   readonly #listener: QueueListener;
