@@ -1,6 +1,6 @@
 import { reportOnce } from '../platform/terminal.js';
 import { type LoadedSettings, loadSettings } from './load.js';
-import { SettingsError, stopsTheStart } from './problems.js';
+import { isFatal, SettingsError } from './problems.js';
 import type { Settings } from './settings.js';
 
 /** As the commands end on input that they cannot use. */
@@ -9,24 +9,27 @@ const EXIT_CODE = 2;
 let atStart: LoadedSettings | undefined;
 let current: Settings | undefined;
 
-function unsafeToGoOn({ settings, problems }: LoadedSettings): boolean {
-  return !settings.disabled && problems.some((problem) => stopsTheStart(problem, settings));
+/** All that is wrong, if any of it makes it unsafe to go on. */
+function fatalMessage({ settings, problems }: LoadedSettings): string | undefined {
+  if (settings.disabled || !problems.some((problem) => isFatal(problem, settings))) return undefined;
+  return problems.map(({ message }) => `${message}.`).join(' ');
 }
 
 function reportIgnored({ problems }: LoadedSettings): void {
   for (const { message } of problems) reportOnce(message, `${message}. It is ignored.`);
 }
 
-/** The settings as an entry point finds them. Ends the process if it is not safe to go on: a throw would print a stack. */
+/** Ends the process with one line. A throw would bury it under a line of our source and a stack. */
+export function stopTheStart(message: string): never {
+  reportOnce('start', `${message} The app was not started.`);
+  process.exit(EXIT_CODE);
+}
+
+/** The settings as an entry point finds them. Ends the process if it is not safe to go on. */
 export function startupSettings(): Settings {
   atStart ??= loadSettings();
-  if (unsafeToGoOn(atStart)) {
-    for (const problem of atStart.problems) {
-      const effect = stopsTheStart(problem, atStart.settings) ? ' The app was not started.' : '';
-      reportOnce(problem.message, `${problem.message}.${effect}`);
-    }
-    process.exit(EXIT_CODE);
-  }
+  const fatal = fatalMessage(atStart);
+  if (fatal) stopTheStart(fatal);
   reportIgnored(atStart);
   return atStart.settings;
 }
@@ -38,9 +41,8 @@ export function startupSettings(): Settings {
 export function currentSettings(): Settings {
   if (current) return current;
   const loaded = loadSettings(process.env, atStart);
-  if (!atStart && unsafeToGoOn(loaded)) {
-    throw new SettingsError(loaded.problems.map(({ message }) => `${message}.`).join(' '));
-  }
+  const fatal = !atStart && fatalMessage(loaded);
+  if (fatal) throw new SettingsError(fatal);
   reportIgnored(loaded);
   return (current = loaded.settings);
 }

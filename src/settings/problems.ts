@@ -17,7 +17,7 @@ export interface CheckedSettings {
 const GUARDS = ['protect', 'store', 'fallbacks'];
 const GUARDS_UNDER_PROTECTION = ['limits', 'protection', 'agents'];
 
-export function stopsTheStart({ key }: Problem, { protect }: Settings): boolean {
+export function isFatal({ key }: Problem, { protect }: Settings): boolean {
   return key === '' || GUARDS.includes(key) || (protect !== false && GUARDS_UNDER_PROTECTION.includes(key));
 }
 

@@ -1,6 +1,6 @@
 import { type Style, Screen } from '../../report/views/screen.js';
 import { loadSettings } from '../../settings/load.js';
-import { stopsTheStart } from '../../settings/problems.js';
+import { isFatal } from '../../settings/problems.js';
 import type { Check } from './check.js';
 import { checkEndpoint } from './endpoint.js';
 import { checkNode } from './node.js';
@@ -18,7 +18,7 @@ async function* allChecks(): AsyncGenerator<Check> {
   yield checkLog(settings.log);
   yield* checkPackages();
   yield checkEndpoint();
-  yield problems.some((problem) => stopsTheStart(problem, settings))
+  yield problems.some((problem) => isFatal(problem, settings))
     ? { status: 'off', subject: 'Store', text: 'not tried until the settings are right' }
     : checkStore(settings.store);
 }

@@ -1,14 +1,14 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { DEFAULT_FILE, type LoadedSettings } from '../../settings/load.js';
-import { stopsTheStart } from '../../settings/problems.js';
+import { isFatal } from '../../settings/problems.js';
 import type { Check } from './check.js';
 
 const subject = 'Settings';
 
 export function checkSettings({ settings, problems, file }: LoadedSettings): Check[] {
   const failures = problems.map((problem): Check => {
-    const effect = stopsTheStart(problem, settings) ? 'the app will not start' : 'it is ignored';
+    const effect = isFatal(problem, settings) ? 'the app will not start' : 'it is ignored';
     return { status: 'failed', subject, text: `${problem.message}.`, fix: `Correct it: until then ${effect}.` };
   });
   if (settings.disabled) {
