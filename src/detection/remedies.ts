@@ -12,7 +12,7 @@ export const REMEDIES: Record<AnomalyKind, string> = {
   output_limit: 'Raise the output limit, or ask for a shorter answer.',
   stalled_stream: 'Give the stream an idle timeout, and ask again when it fires.',
   abandoned_stream: 'Read the stream to its end or cancel it: it holds a connection, and the tokens are billed.',
-  orphaned_promise: 'Await the call, or handle its failure where it is started.',
+  orphaned_promise: 'Await the call, or abort it when its answer is no longer wanted.',
   swallowed_error: 'Rethrow the error, or make the fallback explicit with fallback().',
   null_result: 'Let the failure through instead of passing on an empty result.',
   stuck_pipeline: 'Look for a retry loop without a bound or a promise that never settles, and give the run a deadline.',

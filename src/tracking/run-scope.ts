@@ -56,6 +56,11 @@ const SUBSCRIBERS = ['then', 'catch', 'finally'] as const;
 const SDK_SUBSCRIBERS = ['withResponse', 'asResponse'] as const;
 type Method = (...args: unknown[]) => PromiseLike<unknown>;
 
+/** A full promise chains on in its own class, whose methods the app may want. A bare thenable may not chain at all. */
+function chainable(thenable: PromiseLike<unknown>): PromiseLike<unknown> {
+  return 'finally' in thenable ? thenable : new Promise((resolve, reject) => void thenable.then(resolve, reject));
+}
+
 /** A promise that was fired and forgotten would hold its scope open for good. */
 const neverAwaited = new FinalizationRegistry(guarded('a scope', (scope: Scope) => scope.end('cancelled')));
 
@@ -75,10 +80,7 @@ function endWhenAwaited<T extends PromiseLike<unknown>>(scope: Scope, thenable: 
     scope.exemptFromStuck = false;
     neverAwaited.unregister(scope);
     const direct = (SDK_SUBSCRIBERS as readonly string[]).includes(name);
-    const settled = new Promise((resolve, reject) => {
-      runInScope(scope, () => (direct ? methods[name]!(...args) : thenable).then(resolve, reject));
-    });
-    const followed = follow(scope, settled);
+    const followed = runInScope(scope, () => follow(scope, direct ? methods[name]!(...args) : chainable(thenable)));
     return direct ? followed : (followed as unknown as typeof methods)[name]!(...args);
   }
 

@@ -31,6 +31,11 @@ export interface ScopeDefinition extends ScopeOptions {
   labelOnly?: boolean;
 }
 
+/** By its tag, since undici and node-fetch have classes of their own. */
+function isFailedResponse(value: unknown): boolean {
+  return Object.prototype.toString.call(value) === '[object Response]' && !(value as Response).ok;
+}
+
 export const openScopes = new Set<Scope>();
 
 /** A named piece of work or, without a definition, a probe: a scope with no name, span or blame of its own. */
@@ -155,8 +160,10 @@ export class Scope {
 
   /** A call in here has been accepted by its provider. */
   answered(request: AnsweredRequest): void {
-    this.#troubles.answered(request);
-    if (!this.result) this.doubts?.answered(request);
+    if (!this.result) {
+      this.#troubles.answered(request);
+      this.doubts?.answered(request);
+    }
     this.parent?.answered(request);
   }
 
@@ -174,7 +181,7 @@ export class Scope {
   returned(value: unknown): void {
     // `fetch` fails by returning, so a scope that gives back a failed response has passed the failure on.
     const inTrouble = !!this.undecided?.size || this.standingTroubles().length > 0;
-    if (inTrouble && value instanceof Response && !value.ok) return this.end('error');
+    if (inTrouble && isFailedResponse(value)) return this.end('error');
     this.end(this.info?.kind === 'agent' && isEmptyValue(value) ? 'null' : 'ok');
   }
 
@@ -188,7 +195,7 @@ export class Scope {
     for (const call of this.undecided ?? []) call.callerMovedOn(error);
     this.result = result;
     this.#endedAt = now();
-    const troubles = this.standingTroubles();
+    const troubles = this.#troubles.close();
     if (this.parent) for (const trouble of troubles) this.parent.#inherit(trouble);
     if (!this.info) return;
 

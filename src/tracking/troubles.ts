@@ -49,21 +49,32 @@ export function isTroubled({ outcome, call }: CallEvent): boolean {
  */
 export class Troubles {
   #all: Trouble[] = [];
-  #lastAnswerBegan = -Infinity;
+  /** Of those answered, the one that began last. */
+  #latest: AnsweredRequest | undefined;
 
   add(trouble: Trouble): void {
+    // A hedge that is still streaming can be told by its request.
+    if (this.#latest && isHedgedBy(trouble, this.#latest)) return;
     if (this.#all.push(trouble) > MAX_TROUBLES) this.#all.shift();
   }
 
   answered(request: AnsweredRequest): void {
-    this.#lastAnswerBegan = Math.max(this.#lastAnswerBegan, request.startedAt);
+    if (!this.#latest || request.startedAt > this.#latest.startedAt) this.#latest = request;
     if (this.#all.length > 0)
       this.#all = this.standing().filter((trouble) => !isRedoneBy(trouble, request) && !isHedgedBy(trouble, request));
   }
 
+  /** Gives those that stand. An ended scope lingers in the context of timers and sockets, so it lets go of the rest. */
+  close(): Trouble[] {
+    if (this.#all.length > 0) this.#all = this.standing();
+    this.#latest = undefined;
+    return this.#all;
+  }
+
   standing(): Trouble[] {
+    const lastAnswerBegan = this.#latest?.startedAt ?? -Infinity;
     return this.#all.filter(
-      (trouble) => !trouble.forgiven && (isCutInSilence(trouble) || trouble.call.endedAt > this.#lastAnswerBegan),
+      (trouble) => !trouble.forgiven && (isCutInSilence(trouble) || trouble.call.endedAt > lastAnswerBegan),
     );
   }
 }

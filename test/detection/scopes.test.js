@@ -159,22 +159,26 @@ test('a server started in a scope does not orphan the calls that it makes later'
   expect([app.calls.map((call) => call.outcome), app.raised]).toEqual([['rate_limited'], []]);
 });
 
-test('a failed response that a step returns is for its caller to settle', async () => {
-  const simulator = await simulatorForTest({ reply: ({ prompt }) => REPLIES[prompt] ?? {} });
-  const app = await runApp({
-    source: `
+test.for(['fetch', 'undici', 'node-fetch'])(
+  'a failed response of %s that a step returns is for its caller to settle',
+  async (from) => {
+    const simulator = await simulatorForTest({ reply: ({ prompt }) => REPLIES[prompt] ?? {} });
+    const app = await runApp({
+      source: `
       import { agent, step } from 'ratewatch';
+      ${{ fetch: '', undici: "import { fetch } from 'undici';", 'node-fetch': "import fetch from 'node-fetch';" }[from]}
       const post = (content) => step('post', () => fetch('${simulator.urls.openai}/chat/completions', {
         method: 'POST',
         body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] }),
       }));
       await agent('checks', async () => (await post('limit')).ok || (await post('fine')).json());
       await agent('ignores', async () => (await post('limit')).json());`,
-  });
-  expect(app.anomalies.map(({ kind, place }) => [kind, place.agent, place.step])).toEqual([
-    ['swallowed_error', 'ignores', undefined],
-  ]);
-});
+    });
+    expect(app.anomalies.map(({ kind, place }) => [kind, place.agent, place.step])).toEqual([
+      ['swallowed_error', 'ignores', undefined],
+    ]);
+  },
+);
 
 test.for([
   ['its hedge', 500, 'same', 0],
@@ -185,6 +189,40 @@ test.for([
   troubles.add({ fingerprint: 'same', call: { outcome: 'error', call: { startedAt: 0 }, endedAt: 1000 } });
   troubles.answered({ startedAt, matches: (fingerprint) => fingerprint === request });
   expect(troubles.standing()).toHaveLength(standing);
+});
+
+test('a call that fails while its hedge is streaming is not swallowed', async () => {
+  const replies = [
+    { status: 500, delayMs: 1500 },
+    { after: 1, stall: true },
+  ];
+  const simulator = await simulatorForTest({ reply: () => replies.shift() });
+  const app = await runApp({
+    source: `
+      import { setTimeout as sleep } from 'node:timers/promises';
+      import OpenAI from 'openai';
+      import { agent } from 'ratewatch';
+      const client = new OpenAI({ baseURL: '${simulator.urls.openai}', apiKey: 'test', maxRetries: 0 });
+      const open = () => client.responses.create({ model: 'm', input: 'hello', stream: true });
+      await agent('a', async () => {
+        const first = open();
+        for await (const event of await Promise.any([first, sleep(700).then(open)])) return await first.catch(() => event.type);
+      });`,
+  });
+  expect(app.calls.map((call) => call.outcome).sort()).toEqual(['cancelled', 'error']);
+  expect(app.anomalies).toEqual([]);
+});
+
+test('the loser of a race is an orphan if it is left to fail, and one of `Promise.any` that fails first is swallowed', async () => {
+  const app = await run(`
+    let loser;
+    await agent('race', () => Promise.race([(loser = ask('slowLimit')), 'in time']));
+    await caught(loser);
+    await agent('any', () => {
+      const [first, second] = [ask('limit'), ask('fine')];
+      return Promise.any([first, caught(first).then(() => second)]);
+    });`);
+  expect(app.raised).toEqual(['orphaned_promise race', 'swallowed_error any']);
 });
 
 test('a cut stream is made up for by asking the same again', async () => {

@@ -41,6 +41,9 @@ test('a scope gives back what its function gives', async () => {
       assert.equal(step('lazy', () => query), query);
       assert.equal(runs, 0);
       assert.equal(await query, 1);
+      class Tappable extends Promise {}
+      assert.ok(step('subclass', () => Tappable.resolve()).then(() => {}) instanceof Tappable);
+      await new Promise(setImmediate);
       const bare = { then(resolve) { resolve(value); } };
       assert.equal(await step('bare thenable', () => bare), value);
       await assert.rejects(async () => step('throwing thenable', () => ({ then() { throw error; } })), (thrown) => thrown === error);`,
@@ -54,6 +57,7 @@ test('a scope gives back what its function gives', async () => {
     'rejects RangeError',
     'extras ok',
     'lazy ok',
+    'subclass ok',
     'bare thenable ok',
     'throwing thenable RangeError',
   ]);
