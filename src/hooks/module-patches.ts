@@ -1,4 +1,4 @@
-import { AI_SDK_PATCH } from './frameworks/ai-sdk.js';
+import { AI_SDK_PATCHES } from './frameworks/ai-sdk-patches.js';
 import { LANGCHAIN_PATCHES } from './frameworks/langchain.js';
 import { LANGGRAPH_PATCHES } from './frameworks/langgraph.js';
 import { MASTRA_PATCHES } from './frameworks/mastra/patches.js';
@@ -22,6 +22,6 @@ export const MODULE_PATCHES: readonly ModulePatch[] = [
   ...LANGCHAIN_PATCHES,
   ...LANGGRAPH_PATCHES,
   ...OPENAI_AGENTS_PATCHES,
-  AI_SDK_PATCH,
+  ...AI_SDK_PATCHES,
   ...MASTRA_PATCHES,
 ];

@@ -4,6 +4,12 @@ import { expectCases, expectOrphan, expectUnchanged, ok, runCases } from './supp
 const APP = 'ai-sdk';
 const writerEnds = (result) => ({ scopes: [`agent writer ${result}`, `pipeline writer ${result}`] });
 const BARE_RETRY = { calls: ['-/-/- ok x2'], scopes: [], anomalies: ['retry_absorbed -/-/-'] };
+const RETRIED = {
+  calls: ['writer/writer/- ok x2'],
+  ...writerEnds('ok'),
+  anomalies: ['retry_absorbed writer/writer/-'],
+};
+const ABANDONED = { calls: ['writer/writer/- abandoned'], anomalies: ['abandoned_stream writer/writer/-'] };
 const THREE = {
   calls: [...ok('planner/planner/-', 'planner/critic/-', 'planner/planner/-'), 'planner/researcher/- ok x2'],
   scopes: ok(
@@ -41,6 +47,7 @@ const CASES = {
   handedOut: { scopes: ok('pipeline mine', 'agent writer') },
   leftStream: writerEnds('cancelled'),
   leftUnnamed: { scopes: [] },
+  cancelledResponse: { calls: ['writer/writer/- cancelled'] },
 
   failedStream: { anomalies: ['swallowed_error writer/writer/-', 'null_result writer/writer/-'] },
   failedInScope: { anomalies: ['swallowed_error -/boss/-', 'null_result -/boss/-'] },
@@ -49,10 +56,27 @@ const CASES = {
   cut: { anomalies: ['truncated_stream writer/writer/-'] },
   cutAtOnce: { anomalies: ['truncated_stream writer/writer/-', 'null_result writer/writer/-'] },
 };
+/** What the channel leaves out, and only the module hook can tell. */
+const HOOKED = {
+  abortWithReason: writerEnds('cancelled'),
+  abortUnrecorded: { calls: ['-/boss/writer cancelled'], anomalies: ['masked_rate_limit -/boss/writer'] },
+  awaitedStream: writerEnds('error'),
+  unreadStream: ABANDONED,
+
+  object: RETRIED,
+  unnamedObject: BARE_RETRY,
+  refusedObject: { calls: ['writer/writer/- rate_limited x2'], ...writerEnds('error') },
+  streamedObject: RETRIED,
+  leftObject: { calls: ['writer/writer/- cancelled'], ...writerEnds('cancelled') },
+  unreadObject: ABANDONED,
+  failedObject: CASES.failedStream,
+  awaitedObject: writerEnds('error'),
+  invalidObject: {},
+};
 const STUCK = { stuck: { anomalies: ['stuck_pipeline writer/-/-'] } };
 
 test('names agents and their faults, raises nothing when healthy, and changes nothing', () =>
-  expectUnchanged(APP, CASES));
+  expectUnchanged(APP, { ...CASES, ...HOOKED }));
 
 test('does the same in CommonJS, and finds a pipeline that can never finish', () =>
   expectCases(APP, { ...CASES, ...STUCK }, { as: 'commonjs' }));
@@ -63,6 +87,7 @@ test('does the same in a bundle, but for the id of a ToolLoopAgent', () =>
 test('names the limit behind a timeout', () =>
   expectCases(APP, {
     timeout: { calls: ['writer/writer/- timeout'], anomalies: ['masked_rate_limit writer/writer/-'] },
+    signalTimeout: { calls: ['writer/writer/- timeout'], anomalies: ['masked_rate_limit writer/writer/-'] },
   }));
 
 test('names a run that nobody awaits', () => expectOrphan(APP, ['orphaned_promise writer/writer/-']));

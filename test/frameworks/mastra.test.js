@@ -33,7 +33,10 @@ const HEALTHY = {
   slowStream: writerEnds('ok'),
   handedOut: { scopes: ok('pipeline mine', 'agent writer') },
   leftStream: writerEnds('ok'),
-  unreadStream: writerEnds('cancelled'),
+  // Mastra reads the response to its end regardless, so nothing is abandoned.
+  unreadStream: { calls: ok('writer/writer/-'), ...writerEnds('cancelled') },
+  awaitedStream: writerEnds('error'),
+  awaitedOutput: writerEnds('error'),
 };
 
 const FAULTS = {
@@ -53,6 +56,14 @@ test('names agents and their faults, raises nothing when healthy, changes nothin
 
 test('does the same in CommonJS, and finds a pipeline that can never finish', () =>
   expectCases(APP, { ...NAMING, stuck: { anomalies: ['stuck_pipeline flow/-/-'] } }, { as: 'commonjs' }));
+
+test.for([undefined, 'commonjs'])('joins the retries of an app that imports no workflows (%s)', (as) =>
+  expectCases(
+    'mastra-agent',
+    { retried: { calls: ['writer/writer/- ok x2'], anomalies: ['retry_absorbed writer/writer/-'] } },
+    { as },
+  ),
+);
 
 test('a workflow that sleeps is not stuck', () =>
   expectCases(APP, { sleeps: { calls: ok('flow/writer/-') } }, { env: { RATEWATCH_STUCK_MS: '2500' } }));

@@ -17,6 +17,8 @@ function scriptedByPrompt() {
     if (prompt.includes('WAIT')) return { rateLimit: 'tokens', retryAfterMs: 3000 };
     if (prompt.includes('CUT')) return { cut: 'clean', after: prompt.includes('AT ONCE') ? 0 : 1 };
     if (prompt.includes('EMPTY')) return { empty: true };
+    if (prompt.includes('LONG OBJECT')) return { text: JSON.stringify({ words: 'word'.repeat(3000) }), chunks: 3000 };
+    if (prompt.includes('OBJECT')) return { text: JSON.stringify({ words: 'a few' }) };
     if (prompt.includes('ENDLESS')) return { chunks: 3000, after: 2999, stall: true };
     if (prompt.includes('LONG')) return { chunks: 3000 };
     if (prompt.includes('HANG')) return { hang: true };

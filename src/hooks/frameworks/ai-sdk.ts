@@ -1,16 +1,16 @@
 // The Vercel AI SDK publishes its work on a tracing channel, which reaches us from a bundle too.
-import type { CallEvent } from '../../events/events.js';
-import { isFailure } from '../../events/outcomes.js';
 import { now } from '../../platform/clock.js';
 import { TIMER_SLACK } from '../../tracking/attempt.js';
-import { type Context, contextStorage, currentScope } from '../../tracking/context.js';
+import { contextStorage, currentScope } from '../../tracking/context.js';
 import { isAbort } from '../../tracking/thrown.js';
-import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
-import { patch, type Undo } from '../patch.js';
+import type { Undo } from '../patch.js';
+import { type AiContext, type Caller, Generation } from './ai-sdk-generation.js';
 import { Retries } from './retries.js';
 import { isName, Run, safely } from './run.js';
 
 const DEFAULT_RETRIES = 2;
+/** Without the module hook, we cannot tell a stream that was left by `break` from one that was never read. */
+const UNSEEN_CALLER: Caller = { framework: true, hidesCancel: true };
 
 interface Message {
   type: string;
@@ -25,28 +25,11 @@ interface Message {
   error?: { isRetryable?: boolean };
 }
 
-interface Generation {
-  /** Absent for what is no more than a model call. */
-  run: Run | undefined;
-  retries: Retries;
-}
-
-interface AiContext extends Context {
-  generation?: Generation;
-  /** The id of the `ToolLoopAgent` that is about to generate, which the channel leaves out. */
-  agentId?: unknown;
-}
-
-/** What to do when the work of a message ends. */
-const endings = new WeakMap<Message, () => void>();
-
-/** The channel does not carry a stream's text, so a result is judged by the last answer on the wire. */
-function gaveOutput(event: CallEvent | undefined): boolean {
-  if (!event) return true;
-  if (event.outcome === 'empty' || event.reasoningOnly) return false;
-  const cutShort = isFailure(event.outcome) || event.outcome === 'truncated' || event.outcome === 'filtered';
-  return !cutShort || !!(event.usage?.output || event.estimated?.output);
-}
+/**
+ * What to do when the work of a message ends. None may hold its message: a minor collection would then keep the entry,
+ * and with it the prompt and the answer.
+ */
+const endings = new WeakMap<Message, (ended: Message) => void>();
 
 function openAgent({ type, event }: Message, context: AiContext | undefined): Run | undefined {
   const name = [event.functionId, context?.agentId].find(isName);
@@ -63,51 +46,42 @@ function errorOf({ error, event: { timeout } }: Message, startedAt: number): unk
 }
 
 function startGeneration(message: Message, context: AiContext | undefined): AiContext {
-  const streams = message.type === 'streamText';
-  const startedAt = now();
+  const { type, event } = message;
+  const startedAt = event.timeout ? now() : 0;
   const run = openAgent(message, context);
-  const retries = new Retries(message.event.maxRetries ?? DEFAULT_RETRIES, { hidesCancel: true });
-  if (streams) run?.stream();
-  endings.set(message, () => {
-    const error = errorOf(message, startedAt);
-    retries.end(error);
-    const last = retries.call?.event;
-    const output = gaveOutput(last) || undefined;
-    const failed = isFailure(last?.outcome ?? 'ok');
-    if (streams && (failed || 'error' in message)) run?.failedInSilence(error, output);
-    else if ('error' in message) run?.threw(error);
-    else run?.returned(output);
-  });
-  return { scope: run?.scope ?? currentScope(), generation: { run, retries } };
+  const caller = context?.caller ?? UNSEEN_CALLER;
+  const generation = new Generation(run, caller, event.maxRetries ?? DEFAULT_RETRIES, type === 'streamText');
+  endings.set(message, (ended) =>
+    'error' in ended ? generation.failed(errorOf(ended, startedAt)) : generation.finished(),
+  );
+  return { scope: run?.scope ?? currentScope(context), generation };
 }
 
 /** One try of a model call. Tools run outside it, so their own model calls are not taken for its retries. */
 function startTry(message: Message, { run, retries }: Generation): AiContext {
-  const client = retries.begin();
   run?.busy(1);
-  endings.set(message, () => {
+  endings.set(message, (ended) => {
     run?.busy(-1);
-    if ('error' in message) retries.failed(message.error, message.error?.isRetryable !== false);
+    if ('error' in ended) retries.failed(ended.error, ended.error?.isRetryable !== false);
     else retries.end();
   });
-  return { scope: client.scope, client };
+  return retries.begin();
 }
 
 /** An operation that is one model call, with its retries. */
 function startCall(message: Message): AiContext {
-  const retries = new Retries(Infinity);
-  const client = retries.begin();
-  endings.set(message, () => retries.end(message.error));
-  return { scope: client.scope, client };
+  const retries = new Retries(Infinity, { framework: true });
+  endings.set(message, ({ error }) => retries.end(error));
+  return retries.begin();
 }
 
 function startTool(message: Message, generation: Generation | undefined): AiContext {
   const tool = Run.open('step', message.event.toolCall?.toolName);
   generation?.run?.busy(1);
-  endings.set(message, () => {
+  endings.set(message, (ended) => {
     generation?.run?.busy(-1);
-    const output = message.result?.output;
-    if ('error' in message) tool?.threw(message.error);
+    const output = ended.result?.output;
+    if ('error' in ended) tool?.threw(ended.error);
     else if (output?.type === 'tool-error') tool?.caught(output.error);
     else tool?.end('ok');
   });
@@ -131,7 +105,7 @@ const start = safely((message: Message, context: AiContext | undefined): AiConte
   }
 });
 
-const end = safely((message: unknown) => endings.get(message as Message)?.());
+const end = safely((message: unknown) => endings.get(message as Message)?.(message as Message));
 
 export function hookAiSdk(): Undo {
   const { channel } = process.getBuiltinModule('node:diagnostics_channel');
@@ -147,31 +121,3 @@ export function hookAiSdk(): Undo {
     ended.unsubscribe(end);
   };
 }
-
-type Generate = (this: { id?: unknown }, ...args: unknown[]) => Promise<unknown>;
-
-export const AI_SDK_PATCH: ModulePatch = {
-  name: 'ai',
-  file: /^ai\/dist\/index\.m?js$/,
-  bindings: ['AI_SDK_TELEMETRY_TRACING_CHANNEL', 'ModelAwareToolLoopAgent', 'ToolLoopAgent'],
-  apply({ AI_SDK_TELEMETRY_TRACING_CHANNEL: channelName, ModelAwareToolLoopAgent, ToolLoopAgent }) {
-    const agent = prototypeWith<Record<'generate' | 'stream', Generate>>(
-      ModelAwareToolLoopAgent ?? ToolLoopAgent,
-      'generate',
-      'stream',
-    );
-    if (!agent || channelName !== 'ai:telemetry') return false;
-    for (const method of ['generate', 'stream'] as const) {
-      patch(
-        agent,
-        method,
-        (original) =>
-          function (...args) {
-            const context: AiContext = { scope: currentScope(), agentId: this.id };
-            return contextStorage.run(context, () => original.apply(this, args));
-          },
-      );
-    }
-    return true;
-  },
-};

@@ -1,5 +1,5 @@
 // How the results and errors of LangChain and LangGraph are read.
-import type { Ending } from './run.js';
+import type { Ending } from './follow.js';
 
 interface Message {
   content: unknown;

@@ -6,8 +6,10 @@ import { listener } from '../../tracking/ledger.js';
 import type { Scope } from '../../tracking/scope.js';
 import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
+import { classPatch } from './class-patch.js';
+import { aroundSteps, endWithError, within } from './follow.js';
 import { contributionOf, runnableEnding } from './langchain-results.js';
-import { aroundSteps, endWithError, isName, Run, safely, within } from './run.js';
+import { isName, Run, safely } from './run.js';
 
 interface Config {
   runName?: string;
@@ -36,6 +38,16 @@ const BUILT_IN_NAME = /^(__|Runnable|Channel|Branch<|prompt$)|StructuredOutput/;
 let queueingBatch = false;
 const chainScopes = new WeakSet<Scope>();
 
+/** A queue starts each task in the context of the one that freed its slot. We put back our own part alone. */
+function inOwnContext(callable: Callable, client: ClientCall | undefined): Callable {
+  const context: Context = { scope: currentScope(), client };
+  const scopeId = context.scope?.place.scopeId;
+  return (...args) => {
+    const call = () => contextStorage.run(context, callable, ...args);
+    return scopeId === undefined ? call() : listener.activate(scopeId, call);
+  };
+}
+
 function patchCaller(prototype: AsyncCaller): void {
   patch(
     prototype,
@@ -43,14 +55,8 @@ function patchCaller(prototype: AsyncCaller): void {
     (original) =>
       function (this: AsyncCaller, retries, callable, ...rest) {
         const client = queueingBatch ? undefined : new ClientCall({ framework: true });
-        // A queue starts each task in the context of the one that freed its slot. We put back our own part alone.
-        const context: Context = { scope: currentScope(), client };
-        const scopeId = this.maxConcurrency === Infinity ? undefined : context.scope?.place.scopeId;
-        const bound: Callable = (...args) => {
-          const call = () => contextStorage.run(context, callable, ...args);
-          return scopeId === undefined ? call() : listener.activate(scopeId, call);
-        };
-        const loop = () => original.call(this, retries, bound, ...rest);
+        const task = this.maxConcurrency === Infinity ? callable : inOwnContext(callable, client);
+        const loop = () => original.call(this, retries, task, ...rest);
         return client ? client.run(loop) : loop();
       },
   );
@@ -139,22 +145,19 @@ function patchStream(prototype: Runnable): void {
   );
 }
 
-const name = '@langchain/core';
+const PACKAGE = '@langchain/core';
 const CHAINS = ['RunnableBinding', 'RunnableSequence', 'RunnableLambda'];
 
 export const LANGCHAIN_PATCHES: ModulePatch[] = [
+  classPatch(
+    PACKAGE,
+    /^@langchain\/core\/dist\/utils\/async_caller\.c?js$/,
+    'AsyncCaller',
+    ['callWithRetries'],
+    patchCaller,
+  ),
   {
-    name,
-    file: /^@langchain\/core\/dist\/utils\/async_caller\.c?js$/,
-    bindings: ['AsyncCaller'],
-    apply(bindings) {
-      const caller = prototypeWith<AsyncCaller>(bindings.AsyncCaller, 'callWithRetries');
-      if (caller) patchCaller(caller);
-      return !!caller;
-    },
-  },
-  {
-    name,
+    name: PACKAGE,
     file: /^@langchain\/core\/dist\/runnables\/base\.c?js$/,
     bindings: ['Runnable', ...CHAINS],
     apply(bindings) {
@@ -168,14 +171,7 @@ export const LANGCHAIN_PATCHES: ModulePatch[] = [
       return !!base && chains.length === CHAINS.length;
     },
   },
-  {
-    name,
-    file: /^@langchain\/core\/dist\/tools\/index\.c?js$/,
-    bindings: ['StructuredTool'],
-    apply(bindings) {
-      const tool = prototypeWith<Runnable>(bindings.StructuredTool, 'invoke');
-      if (tool) patchInvoke(tool, openTool);
-      return !!tool;
-    },
-  },
+  classPatch<Runnable>(PACKAGE, /^@langchain\/core\/dist\/tools\/index\.c?js$/, 'StructuredTool', ['invoke'], (tool) =>
+    patchInvoke(tool, openTool),
+  ),
 ];

@@ -1,10 +1,11 @@
 // A graph's loop runs at its own pace, however its stream is read, so that is what we follow.
 import { currentScope } from '../../tracking/context.js';
-import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
 import { hookFitted } from './bundled.js';
+import { classPatch } from './class-patch.js';
+import { within } from './follow.js';
 import { contributionOf, runnableEnding } from './langchain-results.js';
-import { isName, Run, safely, within } from './run.js';
+import { isName, Run, safely } from './run.js';
 
 interface Config {
   runName?: string;
@@ -79,8 +80,8 @@ const watchTask = safely((task: Task | undefined, loop: Loop) => {
   const { name, proc } = task;
   const invoke: Task['proc']['invoke'] = (input, config) =>
     within(openNode(name, loop), () => proc.invoke(input, config), runnableEnding(config?.signal));
-  // The node's own runnable may be shared by other runs, and is left as it is.
-  task.proc = Object.create(proc, { invoke: { value: invoke } }) as Task['proc'];
+  // The node's own runnable may be shared by other runs, so the task gets a copy. An heir would cost ten times as much.
+  task.proc = Object.assign(Object.create(Object.getPrototypeOf(proc)) as object, proc, { invoke });
 });
 
 function patchRunner(prototype: Runner): void {
@@ -118,26 +119,11 @@ function patchLoop(prototype: Loop): void {
   );
 }
 
-function pregelPatch<Prototype extends object>(
-  file: string,
-  className: string,
-  method: keyof Prototype,
-  patchClass: (prototype: Prototype) => void,
-): ModulePatch {
-  return {
-    name: '@langchain/langgraph',
-    file: new RegExp(`^@langchain/langgraph/dist/pregel/${file}\\.c?js$`),
-    bindings: [className],
-    apply(bindings) {
-      const prototype = prototypeWith<Prototype>(bindings[className], method);
-      if (prototype) patchClass(prototype);
-      return !!prototype;
-    },
-  };
-}
+const PACKAGE = '@langchain/langgraph';
+const pregel = (file: string) => new RegExp(`^${PACKAGE}/dist/pregel/${file}\\.c?js$`);
 
 export const LANGGRAPH_PATCHES = [
-  pregelPatch('index', 'Pregel', '_runLoop', patchGraph),
-  pregelPatch('runner', 'PregelRunner', '_executeTasksWithRetry', patchRunner),
-  pregelPatch('loop', 'PregelLoop', 'acceptPush', patchLoop),
+  classPatch(PACKAGE, pregel('index'), 'Pregel', ['_runLoop'], patchGraph),
+  classPatch(PACKAGE, pregel('runner'), 'PregelRunner', ['_executeTasksWithRetry'], patchRunner),
+  classPatch(PACKAGE, pregel('loop'), 'PregelLoop', ['acceptPush'], patchLoop),
 ];

@@ -1,10 +1,11 @@
 // The runner's own events tell of handoffs and tools, whether or not tracing is on.
 import { type Context, contextStorage } from '../../tracking/context.js';
-import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
 import { hookFitted } from './bundled.js';
+import { classPatch } from './class-patch.js';
+import { aroundSteps, follow } from './follow.js';
 import { Retries } from './retries.js';
-import { aroundSteps, follow, Run, safely } from './run.js';
+import { Run, safely } from './run.js';
 
 interface Agent {
   name?: unknown;
@@ -146,15 +147,14 @@ const retriesFor = safely(({ input, modelSettings, signal }: ModelRequest) => {
   if (!context?.run || !maxRetries) return undefined;
   if (!context.turn || context.turn.input !== input) {
     context.turn?.retries.end();
-    context.turn = { input, retries: new Retries(maxRetries, { signal }) };
+    context.turn = { input, retries: new Retries(maxRetries, { framework: true, signal }) };
   }
   return context.turn.retries;
 });
 
 async function tryOnce<T>(retries: Retries, work: () => Promise<T>): Promise<T> {
-  const client = retries.begin();
   try {
-    const value = await contextStorage.run({ scope: client.scope, client }, work);
+    const value = await contextStorage.run(retries.begin(), work);
     retries.end();
     return value;
   } catch (error) {
@@ -187,31 +187,17 @@ function patchModel(prototype: Model): void {
   );
 }
 
-const name = '@openai/agents';
+const PACKAGE = '@openai/agents';
 
-export const OPENAI_AGENTS_PATCHES: ModulePatch[] = [
-  {
-    name,
-    file: /^@openai\/agents-core\/dist\/run\.m?js$/,
-    bindings: ['Runner'],
-    apply(bindings) {
-      const runner = prototypeWith<Runner>(bindings.Runner, 'run', 'emit');
-      if (runner) patchRunner(runner);
-      return !!runner;
-    },
-  },
-  {
-    name,
-    file: /^@openai\/agents-openai\/dist\/openai(Responses|ChatCompletions)Model\.m?js$/,
-    bindings: ['OpenAIResponsesModel', 'OpenAIChatCompletionsModel'],
-    apply({ OpenAIResponsesModel, OpenAIChatCompletionsModel }) {
-      const model = prototypeWith<Model>(
-        OpenAIResponsesModel ?? OpenAIChatCompletionsModel,
-        'getResponse',
-        'getStreamedResponse',
-      );
-      if (model) patchModel(model);
-      return !!model;
-    },
-  },
+export const OPENAI_AGENTS_PATCHES = [
+  classPatch(PACKAGE, /^@openai\/agents-core\/dist\/run\.m?js$/, 'Runner', ['run', 'emit'], patchRunner),
+  ...['Responses', 'ChatCompletions'].map((api) =>
+    classPatch(
+      PACKAGE,
+      new RegExp(`^@openai/agents-openai/dist/openai${api}Model\\.m?js$`),
+      `OpenAI${api}Model`,
+      ['getResponse', 'getStreamedResponse'],
+      patchModel,
+    ),
+  ),
 ];

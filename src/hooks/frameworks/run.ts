@@ -20,6 +20,11 @@ function open(kind: ScopeKind, name: unknown, parent: Scope | undefined): Scope 
   return isName(name) ? openScope({ kind, name, fromFramework: true }, parent) : undefined;
 }
 
+/** Frameworks throw errors of their own for an abort, so the signal has the last word. */
+function isCancel(error: unknown, signal: AbortSignal | null | undefined): boolean {
+  return signal?.aborted ? !isTimeout(signal.reason) : isAbort(error);
+}
+
 /** Something that a framework runs: a scope and, for an agent that nothing encloses, a pipeline around it. */
 export class Run {
   scope: Scope;
@@ -53,9 +58,15 @@ export class Run {
   }
 
   /** Whether a scope of the app's, or of another run, is still there to answer for how this one ends. */
-  get enclosed(): boolean {
+  get #enclosed(): boolean {
     const outer = (this.#pipeline ?? this.scope).parent?.named;
     return !!outer && !outer.result;
+  }
+
+  /** Does `work` in the run's scope, and under its span where we share the app's OpenTelemetry. */
+  enter<T>(work: () => T): T {
+    const { scope } = this;
+    return listener.activate(scope.id, () => runInScope(scope, work));
   }
 
   /** Another agent takes over. */
@@ -83,10 +94,8 @@ export class Run {
     this.#pipeline?.end('ok');
   }
 
-  /** Frameworks throw errors of their own for an abort, so the signal has the last word. */
-  threw(error: unknown, signal?: AbortSignal): void {
-    const cancelled = signal?.aborted ? !isTimeout(signal.reason) : isAbort(error);
-    this.end(cancelled ? 'cancelled' : 'error', error);
+  threw(error: unknown, signal?: AbortSignal | null): void {
+    this.end(isCancel(error, signal) ? 'cancelled' : 'error', error);
   }
 
   /** A tool threw, and the framework hands the error to the model instead of the app. */
@@ -99,8 +108,9 @@ export class Run {
    * The run's stream has failed, and its text simply ends. The app may yet look for the error and throw it, so an
    * enclosing scope is the better judge. Without one, the error is as good as swallowed here.
    */
-  failedInSilence(error: unknown, text: unknown): void {
-    if (this.enclosed || isAbort(error) || this.scope.standingTroubles().length === 0) return this.threw(error);
+  failedInSilence(error: unknown, text: unknown, signal?: AbortSignal | null): void {
+    if (this.#enclosed || isCancel(error, signal) || this.scope.standingTroubles().length === 0)
+      return this.threw(error, signal);
     this.scope.returned(text);
     this.end('error', error);
   }
@@ -109,55 +119,4 @@ export class Run {
     this.scope.end(result, error);
     this.#pipeline?.end(result, error);
   }
-}
-
-export interface Ending<T> {
-  returned?(run: Run, value: T): void;
-  threw?(run: Run, error: unknown): void;
-}
-
-export const endWithValue = safely(<T>(run: Run, value: T, { returned }: Ending<T>) => {
-  if (!returned) return run.returned(value);
-  try {
-    returned(run, value);
-  } catch (bug) {
-    run.end('ok');
-    throw bug;
-  }
-});
-
-export const endWithError = safely(<T>(run: Run, error: unknown, { threw }: Ending<T>) =>
-  threw ? threw(run, error) : run.threw(error),
-);
-
-/** Ends `run` when `work` settles. The app gets a promise that rethrows, so an unhandled rejection stays one. */
-export async function follow<T>(run: Run, work: () => Promise<T>, ending: Ending<T> = {}): Promise<T> {
-  let value: T;
-  try {
-    value = await work();
-  } catch (error) {
-    endWithError(run, error, ending);
-    throw error;
-  }
-  endWithValue(run, value, ending);
-  return value;
-}
-
-/** Does `work` within `run`, if there is one, and ends the run with it. */
-export function within<T>(run: Run | undefined, work: () => Promise<T>, ending?: Ending<T>): Promise<T> {
-  if (!run) return work();
-  const { scope } = run;
-  return follow(run, () => listener.activate(scope.id, () => runInScope(scope, work)), ending);
-}
-
-type Advance<T> = (step: () => Promise<IteratorResult<T>>, leaving: boolean) => Promise<IteratorResult<T>>;
-
-/** A generator runs in the context of whoever advances it, so `advance` gets to wrap each of its steps. */
-export function aroundSteps<T>(generator: AsyncGenerator<T>, advance: Advance<T>): AsyncGenerator<T> {
-  for (const name of ['next', 'return', 'throw'] as const) {
-    const method = generator[name] as (value: unknown) => Promise<IteratorResult<T>>;
-    const value = (argument: unknown) => advance(() => method.call(generator, argument), name === 'return');
-    Object.defineProperty(generator, name, { value, configurable: true, writable: true });
-  }
-  return generator;
 }

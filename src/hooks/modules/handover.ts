@@ -8,6 +8,8 @@ const PACKAGES = 'node_modules';
 /** The loader of dd-trace, Sentry and OpenTelemetry serves a stand-in under such a URL, which imports the real file. */
 const STAND_IN = /[?&]iitm=/;
 
+const valueOf = (name: string) => `typeof ${name} === 'undefined' ? undefined : ${name}`;
+
 /** The line to add to the file at this path or URL, if it is one that we patch. */
 export function handoverLine(targets: readonly PatchTarget[], location: string): string | undefined {
   const start = location.lastIndexOf(PACKAGES);
@@ -19,7 +21,9 @@ export function handoverLine(targets: readonly PatchTarget[], location: string):
   let line: string | undefined;
   targets.forEach((target, index) => {
     if (!target.file.test(file)) return;
-    const fields = target.bindings.map((name) => `${name}: typeof ${name} === 'undefined' ? undefined : ${name}`);
+    const fields = target.bindings.map((name) => `${name}: ${valueOf(name)}`);
+    for (const name of target.replaces ?? [])
+      fields.push(`get ${name}() { return ${valueOf(name)}; }, set ${name}(value) { ${name} = value; }`);
     line = `${line ?? '\n'};globalThis[Symbol.for('${HANDOVER_KEY}')]?.(${index}, { ${fields.join(', ')} });`;
   });
   return line;

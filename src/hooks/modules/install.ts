@@ -59,7 +59,7 @@ export function hookModules(patches: readonly ModulePatch[]): Undo {
     });
     undos.push(() => hooks.deregister());
   } else {
-    const data = patches.map(({ file, bindings }) => ({ file, bindings }));
+    const data = patches.map(({ file, bindings, replaces }) => ({ file, bindings, replaces }));
     try {
       Module.register(ownFile('hooks/modules/loader.js'), { data });
     } catch {

@@ -6,12 +6,14 @@ export interface ModulePatch {
   file: RegExp;
   /** Top-level names in that file. Each is handed over, or `undefined` where the file lacks it. */
   bindings: readonly string[];
+  /** Top-level functions in that file, which `apply` gets among the bindings and may assign to. */
+  replaces?: readonly string[];
   /** Returns whether the patch fitted. It may be called again for another copy of the package. */
   apply(bindings: Record<string, unknown>): boolean;
 }
 
 /** The part of a patch that a loader needs, which can cross to another thread. */
-export type PatchTarget = Pick<ModulePatch, 'file' | 'bindings'>;
+export type PatchTarget = Pick<ModulePatch, 'file' | 'bindings' | 'replaces'>;
 
 /** The prototype of `value`, if that is a class with all of these methods. */
 export function prototypeWith<Prototype extends object>(

@@ -1,8 +1,11 @@
 import { createOpenAI } from '@ai-sdk/openai';
-import { embed, generateText, stepCountIs, streamText, tool, ToolLoopAgent } from 'ai';
+import { embed, generateObject, generateText, stepCountIs, streamObject, streamText, tool, ToolLoopAgent } from 'ai';
 import { agent, pipeline } from 'ratewatch';
 import { z } from 'zod';
 import { abortOnRequest, endpoint, main, never, read, sleep } from './main.js';
+
+// Its deprecation warnings carry the process id.
+globalThis.AI_SDK_LOG_WARNINGS = false;
 
 const call = (functionId, model, prompt, { fetch, ...rest } = {}) => ({
   model: createOpenAI({ ...endpoint, fetch }).chat(model),
@@ -14,6 +17,9 @@ const call = (functionId, model, prompt, { fetch, ...rest } = {}) => ({
 });
 const ask = async (...args) => (await generateText(call(...args))).text;
 const stream = (...args) => streamText({ ...call(...args), onError() {} });
+const schema = z.object({ words: z.string() });
+const askObject = async (...args) => (await generateObject({ ...call(...args), schema })).object;
+const objectStream = (...args) => streamObject({ ...call(...args), schema, onError() {} });
 const toolOf = (execute, options) => tool({ inputSchema: z.object({ input: z.string() }), execute, ...options });
 const team = (m, prompt) => ({
   research: toolOf(() => ask('researcher', m, prompt)),
@@ -48,6 +54,21 @@ main({
     const { signal, fetch } = abortOnRequest();
     return read(stream('writer', m, 'HANG', { fetch, abortSignal: signal }).textStream);
   },
+  abortWithReason(m) {
+    const { signal, fetch } = abortOnRequest(new Error('the user has left'));
+    return ask('writer', m, 'HANG', { fetch, abortSignal: signal });
+  },
+  abortUnrecorded(m) {
+    const controller = new AbortController();
+    const abortInWait = (...args) => fetch(...args).finally(() => setTimeout(() => controller.abort(), 500));
+    const telemetry = { functionId: 'writer', recordInputs: false };
+    const options = { fetch: abortInWait, abortSignal: controller.signal, telemetry };
+    return agent('boss', () => ask('writer', m, 'WAIT', options).catch(() => null));
+  },
+  awaitedStream: async (m) => stream('writer', m, 'REFUSED').text,
+  unreadStream: async (m) => void stream('writer', m, 'LONG'),
+  cancelledResponse: (m) =>
+    read(stream('writer', m, 'LONG').toUIMessageStreamResponse().body, { limit: 6 }).then(() => 'left'),
   slowStream: (m) => read(stream('writer', m, 'write').textStream, { pause: () => sleep(50) }),
   handedOut: (m) => read(pipeline('mine', () => stream('writer', m, 'write')).textStream),
   leftStream: (m) => read(stream('writer', m, 'LONG').textStream, { limit: 2 }),
@@ -58,6 +79,16 @@ main({
     process.exit();
   },
 
+  object: (m) => askObject('writer', m, 'LIMITED OBJECT'),
+  unnamedObject: (m) => askObject(undefined, m, 'LIMITED OBJECT'),
+  refusedObject: (m) => askObject('writer', m, 'REFUSED'),
+  streamedObject: (m) => read(objectStream('writer', m, 'LIMITED OBJECT').partialObjectStream),
+  leftObject: (m) => read(objectStream('writer', m, 'LONG OBJECT').partialObjectStream, { limit: 2 }),
+  unreadObject: async (m) => void objectStream('writer', m, 'LONG OBJECT'),
+  failedObject: (m) => read(objectStream('writer', m, 'REFUSED').partialObjectStream),
+  awaitedObject: async (m) => objectStream('writer', m, 'REFUSED').object,
+  invalidObject: async (m) => objectStream('writer', m, 'OBJECT', { maxRetries: -1 }),
+
   failedStream: (m) => read(stream('writer', m, 'REFUSED').textStream),
   failedInScope: (m) => agent('boss', async () => (await read(stream('writer', m, 'REFUSED').textStream)).join('')),
   toolFails: (m) => ask('planner', m, 'use:research', { tools: team(m, 'REFUSED') }),
@@ -65,6 +96,7 @@ main({
   cut: (m) => read(stream('writer', m, 'CUT').textStream),
   cutAtOnce: (m) => read(stream('writer', m, 'CUT AT ONCE').textStream),
   timeout: (m) => ask('writer', m, 'WAIT', { timeout: 2500 }),
+  signalTimeout: (m) => ask('writer', m, 'WAIT', { abortSignal: AbortSignal.timeout(2500) }),
   stuck: (m) => read(stream('writer', m, 'use:lookup', { tools: { lookup: toolOf(never) } }).textStream),
   orphan: async (m) => void ask('writer', m, 'REFUSED'),
 });

@@ -23,10 +23,10 @@ export async function read(stream, { limit = Infinity, pause } = {}) {
 }
 
 /** Gives a signal that is aborted once the provider has been sent a request, with the `fetch` that notices. */
-export function abortOnRequest() {
+export function abortOnRequest(reason) {
   const controller = new AbortController();
   const send = (...args) => {
-    setTimeout(() => controller.abort(), 200);
+    setTimeout(() => controller.abort(reason), 200);
     return fetch(...args);
   };
   return { signal: controller.signal, fetch: send };

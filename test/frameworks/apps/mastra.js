@@ -102,7 +102,9 @@ main({
   slowStream: (m) => read(textOf(make('writer', m, 'write')), { pause: () => sleep(50) }),
   handedOut: (m) => read(pipeline('mine', () => textOf(make('writer', m, 'write')))),
   leftStream: (m) => read(textOf(make('writer', m, 'LONG')), { limit: 2 }),
-  unreadStream: async (m) => void (await make('writer', m, 'write').stream('start')),
+  unreadStream: async (m) => void (await make('writer', m, 'LONG').stream('start')),
+  awaitedStream: async (m) => (await make('writer', m, 'REFUSED').stream('start')).text,
+  awaitedOutput: async (m) => (await make('writer', m, 'REFUSED').stream('start')).getFullOutput(),
 
   swallowed: (m) => run(stepOf('write', () => ask(make('writer', m, 'REFUSED')).catch(() => 'sorry'))),
   failedStream: (m) => read(textOf(make('writer', m, 'REFUSED'))),

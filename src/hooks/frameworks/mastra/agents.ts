@@ -1,8 +1,10 @@
 import { contextStorage, currentScope } from '../../../tracking/context.js';
 import type { Scope } from '../../../tracking/scope.js';
-import { patch } from '../../patch.js';
+import { before, patch } from '../../patch.js';
+import { type Ending, endWithValue, within } from '../follow.js';
 import { Retries } from '../retries.js';
-import { type Ending, endWithValue, Run, safely, within } from '../run.js';
+import { Run, safely } from '../run.js';
+import { whenRead } from '../when-read.js';
 
 export type Method<Result> = (...args: unknown[]) => Promise<Result>;
 
@@ -23,6 +25,7 @@ interface Stream {
   _getImmediateText(): string;
   _getImmediateObject(): unknown;
   _getImmediateToolCalls(): unknown[];
+  getFullOutput(): Promise<unknown>;
 }
 
 type Tools = Record<string, { execute?: Method<unknown> } | undefined>;
@@ -54,7 +57,12 @@ export function currentAgent() {
 const openAgent = safely((agent: Agent, options: unknown) => {
   const run = Run.openAgent(agent.name ?? agent.id);
   const signal = (options as { abortSignal?: AbortSignal } | undefined)?.abortSignal;
-  if (run) agentRuns.set(run.scope, { run, signal, retries: new Retries(Infinity, { hidesCancel: true, signal }) });
+  if (run)
+    agentRuns.set(run.scope, {
+      run,
+      signal,
+      retries: new Retries(Infinity, { framework: true, hidesCancel: true, signal }),
+    });
   return run;
 });
 
@@ -65,8 +73,7 @@ export function endRetries(agent: AgentRun | undefined, error?: unknown): void {
 
 /** The step holds one layer of retries, and the models to fall back to. When all have failed, Mastra may run it again. */
 export async function runModelStep({ retries }: AgentRun, runStep: () => Promise<unknown>): Promise<unknown> {
-  const client = retries.begin();
-  const result = await contextStorage.run({ scope: client.scope, client }, runStep);
+  const result = await contextStorage.run(retries.begin(), runStep);
   if (retries.call?.event) retries.end();
   return result;
 }
@@ -92,21 +99,25 @@ function stopped(run: Run): void {
   else run.end('cancelled');
 }
 
-const STREAM_END: Ending<Stream> = {
-  returned(run, stream) {
-    endRetries(agentRuns.get(run.scope), stream.error);
-    const toolCalls = stream._getImmediateToolCalls().length || undefined;
-    const output = stream._getImmediateObject() ?? [stream._getImmediateText(), toolCalls];
-    if (stream.status === 'canceled') stopped(run);
-    else if (stream.status === 'failed' || stream.error) run.failedInSilence(stream.error, output);
-    else run.returned(stream.status === 'success' ? output : true);
-  },
-};
+/** `awaited` says that the app has asked for a promise of the result, which rejects if the stream fails. */
+function endStream(run: Run, stream: Stream, awaited: boolean): void {
+  endRetries(agentRuns.get(run.scope), stream.error);
+  const toolCalls = stream._getImmediateToolCalls().length || undefined;
+  const output = stream._getImmediateObject() ?? [stream._getImmediateText(), toolCalls];
+  if (stream.status === 'canceled') stopped(run);
+  else if (stream.status !== 'failed' && !stream.error) run.returned(stream.status === 'success' ? output : true);
+  else if (awaited) run.threw(stream.error);
+  else run.failedInSilence(stream.error, output);
+}
 
 const STREAM: Ending<Stream> = {
   returned(run, stream) {
+    let awaited = false;
+    whenRead(stream, ['text', 'object'], () => (awaited = true));
+    before(stream, 'getFullOutput', () => (awaited = true));
     run.stream();
-    void stream._waitUntilFinished().then(() => endWithValue(run, stream, STREAM_END));
+    const ending = { returned: () => endStream(run, stream, awaited) };
+    void stream._waitUntilFinished().then(() => endWithValue(run, stream, ending));
   },
   threw: ANSWER.threw,
 };

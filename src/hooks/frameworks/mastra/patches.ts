@@ -1,33 +1,36 @@
-import { type ModulePatch, prototypeWith } from '../../modules/module-patch.js';
+import type { ModulePatch } from '../../modules/module-patch.js';
+import { classPatch } from '../class-patch.js';
 import { patchAgent } from './agents.js';
 import { patchEngine } from './workflows.js';
 
-/** The classes live in files whose names change with each release, so we take them from the entry points. */
-function entryPatch<Prototype extends object>(
-  entry: string,
-  className: string,
-  methods: (keyof Prototype)[],
-  patchClass: (prototype: Prototype) => void,
-): ModulePatch {
-  return {
-    name: '@mastra/core',
-    file: new RegExp(`^@mastra/core/dist/${entry}/index\\.c?js$`),
-    bindings: [className, 'exports'],
-    apply(bindings) {
-      const exported = bindings[className] ?? (bindings.exports as Record<string, unknown> | undefined)?.[className];
-      const prototype = prototypeWith<Prototype>(exported, ...methods);
-      if (prototype) patchClass(prototype);
-      return !!prototype;
-    },
-  };
-}
+const PACKAGE = '@mastra/core';
+const ENGINE = 'DefaultExecutionEngine';
 
-export const MASTRA_PATCHES = [
-  entryPatch('agent', 'Agent', ['generate', 'resumeGenerate', 'stream', 'resumeStream', 'convertTools'], patchAgent),
-  entryPatch(
-    'workflows',
-    'DefaultExecutionEngine',
-    ['execute', 'executeStepWithRetry', 'executeSleepDuration', 'executeSleepUntilDate'],
-    patchEngine,
-  ),
-];
+/** The classes live in chunks whose names change with each release, so we take them from the entry points. */
+const entry = (folder: string) => new RegExp(`^${PACKAGE}/dist/${folder}/index\\.c?js$`);
+
+const agent = classPatch(
+  PACKAGE,
+  entry('agent'),
+  'Agent',
+  ['generate', 'resumeGenerate', 'stream', 'resumeStream', 'convertTools'],
+  patchAgent,
+);
+
+const engine = classPatch(
+  PACKAGE,
+  entry('workflows'),
+  ENGINE,
+  ['execute', 'executeStepWithRetry', 'executeSleepDuration', 'executeSleepUntilDate'],
+  patchEngine,
+);
+
+/** Agents run on the engine too, in apps that never load its entry point. So any chunk that has it will do. */
+const engineInChunk: ModulePatch = {
+  name: PACKAGE,
+  file: /^@mastra\/core\/dist\/[^/]+\.c?js$/,
+  bindings: [ENGINE],
+  apply: (bindings) => !bindings[ENGINE] || engine.apply(bindings),
+};
+
+export const MASTRA_PATCHES = [agent, engine, engineInChunk];

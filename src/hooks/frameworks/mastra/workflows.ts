@@ -1,14 +1,15 @@
 // Mastra's agents run on workflows of its own, with a dozen steps, which we keep apart from the app's.
 import { currentScope } from '../../../tracking/context.js';
 import { patch } from '../../patch.js';
-import { Run, safely, within } from '../run.js';
+import { within } from '../follow.js';
+import { Run, safely } from '../run.js';
 import { currentAgent, endRetries, type Method, openStep, runModelStep } from './agents.js';
 
 interface Engine {
   executeSleepDuration: Method<unknown>;
   executeSleepUntilDate: Method<unknown>;
   options?: { tracingPolicy?: { internal?: number } };
-  execute(params: { workflowId: string; abortController?: AbortController }): Promise<WorkflowResult>;
+  execute(params: { workflowId: string }): Promise<WorkflowResult>;
   executeStepWithRetry(id: string, runStep: () => Promise<unknown>, params: { workflowId: string }): Promise<unknown>;
 }
 
@@ -45,7 +46,11 @@ function watchSleep(original: Method<unknown>): Method<unknown> {
   };
 }
 
+const patchedEngines = new WeakSet<Engine>();
+
 export function patchEngine(prototype: Engine): void {
+  if (patchedEngines.has(prototype)) return;
+  patchedEngines.add(prototype);
   patch(prototype, 'executeSleepDuration', watchSleep);
   patch(prototype, 'executeSleepUntilDate', watchSleep);
   patch(
