@@ -1,7 +1,8 @@
 import type { Place, Priority, ScopeInfo, ScopeKind, ScopeResult } from '../events/events.js';
-import { type Failure, isFailure } from '../events/outcomes.js';
+import type { Failure } from '../events/outcomes.js';
 import type { ScopeOptions } from '../events/runtime.js';
 import { now } from '../platform/clock.js';
+import { blame } from './blame.js';
 import type { Doubts } from './doubts.js';
 import { isEmptyValue } from './empty-value.js';
 import { listener, nextId } from './ledger.js';
@@ -15,6 +16,7 @@ const MAX_DEPTH = 200;
 // Work that nobody awaited makes its call soon. What calls later is a server or a timer that was started in the scope.
 const LEFTOVER_MS = 5000;
 const NOWHERE: Place = {};
+const NONE_EXPLICIT = {};
 
 /** A call between attempts, which may or may not be tried again. */
 export interface Undecided {
@@ -72,7 +74,7 @@ export class Scope {
     const parent = within && within.#depth >= MAX_DEPTH ? within.parent : within;
     this.parent = parent;
     this.#depth = parent ? parent.#depth + 1 : 0;
-    this.#explicit = parent ? parent.#explicit : {};
+    this.#explicit = parent ? parent.#explicit : NONE_EXPLICIT;
     this.place = within?.place ?? NOWHERE;
     this.run = within?.run;
     this.priority = definition?.priority ?? within?.priority;
@@ -87,20 +89,18 @@ export class Scope {
     const keepsStep = kind !== 'agent' || (definition.fromFramework && this.#explicit.step);
     if (!definition.fromFramework)
       this.#explicit = { ...this.#explicit, step: keepsStep && this.#explicit.step, [kind]: true };
-    const names = {
-      pipeline: kind === 'pipeline' ? name : above.pipeline,
-      agent: kind === 'agent' ? name : above.agent,
-      step: kind === 'step' && labels ? name : keepsStep ? above.step : undefined,
-    };
+    const pipeline = kind === 'pipeline' ? name : above.pipeline;
+    const agent = kind === 'agent' ? name : above.agent;
+    const step = kind === 'step' && labels ? name : keepsStep ? above.step : undefined;
     if (definition.labelOnly) {
-      this.place = { ...above, ...names };
+      this.place = { ...above, pipeline, agent, step };
       // As good as ended from the start: whatever goes wrong in it is for its parent to settle.
       this.result = 'ok';
       if (parent) this.undecided = parent.undecided ??= new Set();
       return;
     }
     this.run ??= this;
-    this.place = Object.assign(names, { scopeId: this.id, runId: this.run.id });
+    this.place = { pipeline, agent, step, scopeId: this.id, runId: this.run.id };
     const { id, place } = this;
     this.info = { id, parentId: above.scopeId, kind, name, startedAt: now(), place, outer: outerSpan() };
     openScopes.add(this);
@@ -192,7 +192,7 @@ export class Scope {
   /** Ends the scope, once. `caught` says that a framework keeps the error from the app, and carries on. */
   end(result: ScopeResult, error?: unknown, caught = false): void {
     if (this.result) return;
-    for (const call of this.undecided ?? []) call.callerMovedOn(error);
+    if (this.undecided) for (const call of this.undecided) call.callerMovedOn(error);
     this.result = result;
     this.#endedAt = now();
     const troubles = this.#troubles.close();
@@ -206,23 +206,4 @@ export class Scope {
     const errorType = result === 'error' ? errorTypeOf(error) : undefined;
     listener.event({ type: 'scope_end', scope: this.info, endedAt, result, errorType });
   }
-}
-
-function blame(scope: ScopeInfo, result: ScopeResult, troubles: Trouble[], at: number): void {
-  const observe = (
-    type: 'returned_despite' | 'returned_empty',
-    flag: `blamedFor${'Swallowing' | 'Emptiness'}`,
-    among: Trouble[],
-  ) => {
-    const fresh = among.filter((trouble) => !trouble[flag]);
-    for (const trouble of fresh) trouble[flag] = true;
-    if (fresh.length > 0) listener.observation({ type, at, scope, calls: fresh.map((trouble) => trouble.call) });
-  };
-  if (result !== 'ok' && result !== 'null') return;
-  observe(
-    'returned_despite',
-    'blamedForSwallowing',
-    troubles.filter((trouble) => isFailure(trouble.call.outcome)),
-  );
-  if (result === 'null') observe('returned_empty', 'blamedForEmptiness', troubles);
 }
