@@ -25,6 +25,8 @@ export interface Claim {
   rank: number;
   since: number;
   charge: Charge;
+  /** Its caller's deadline is running, and may be too near to wait out the answer to another request. */
+  hurried?: boolean;
 }
 
 /** What one process has under way. */
@@ -51,10 +53,10 @@ export interface Ledger {
   ramp?: { from: number; answers: number; errors?: { count: number; lastAt: number } };
   /** The least time between requests, after 429s that no known limit explains. */
   gapMs: number;
-  /** A much shorter gap is being tried. It stays after `answers` more, and a 429 brings back `gapMs`. */
-  trial?: { gapMs: number; answers: number };
-  /** The 429s to sit out before the next trial, and how many to sit out if that fails. */
-  trialRest?: { left: number; next: number };
+  /** While 429s are put down to chance: the gap to go back to, and how many more may be (`slack`) as of `turn`. */
+  chanceTrial?: { gapMs: number; slack: number; turn: number; refusals: number };
+  /** The 429s to sit out before the next trial and before the one after it, and the gap when that was decided. */
+  trialRest?: { left: number; next: number; gapMs: number };
   lastSentAt: number;
 }
 
@@ -85,7 +87,7 @@ export function applyRules(ledger: Ledger, rules: PoolRules, now: number): void 
   }
   if (now - ledger.lastSentAt > GAP_KEPT_IDLE_MS) {
     ledger.gapMs = 0;
-    ledger.trial = ledger.trialRest = undefined;
+    ledger.chanceTrial = ledger.trialRest = undefined;
   }
   const configured: Ledger['configured'] = {};
   for (const { kind, windowMs, limit, refills } of rules.limits ?? []) {
