@@ -8,12 +8,18 @@ export abstract class ProtectionError extends Error {
 
   /** What went wrong, in the terms of the telemetry. */
   readonly failure: Failure;
+  readonly pool: string | undefined;
+  readonly agent: string | undefined;
+  readonly step: string | undefined;
 
-  protected constructor(message: string, failure: Failure, cause?: unknown) {
+  protected constructor(message: string, failure: Failure, { pool, agent, step, cause }: Origin & { cause?: unknown }) {
     super(message, cause === undefined ? undefined : { cause });
     const { brand = 'ProtectionError' } = new.target;
     this.name = brand;
     this.failure = failure;
+    this.pool = pool;
+    this.agent = agent;
+    this.step = step;
     Object.defineProperties(this, {
       [BRAND]: { value: brand },
       // Without this, LangChain would retry what we have just given up on.
@@ -61,11 +67,8 @@ export class RetryBudgetError extends ProtectionError {
 
   readonly code = 'RATEWATCH_RETRY_BUDGET';
   readonly reason: RetryBudgetDetails['reason'];
-  readonly pool: string | undefined;
   /** The limit that was hit, where that is known. */
   readonly limit: Failure['limit'];
-  readonly agent: string | undefined;
-  readonly step: string | undefined;
   /** Requests that were sent for the call. */
   readonly attempts: number;
   readonly retryAfterMs: number;
@@ -78,12 +81,9 @@ export class RetryBudgetError extends ProtectionError {
     const message =
       `${REASONS[reason]}: ${what} after ${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}` +
       `${describeOrigin(details)}. Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
-    super(message, failure, details.cause);
+    super(message, failure, details);
     this.reason = reason;
-    this.pool = details.pool;
     this.limit = failure.limit;
-    this.agent = details.agent;
-    this.step = details.step;
     this.attempts = attempts;
     this.retryAfterMs = Math.ceil(retryAfterMs);
     this.retryAt = Date.now() + this.retryAfterMs;
@@ -105,21 +105,15 @@ export class PromptTooLargeError extends ProtectionError {
   /** Our estimate. */
   readonly tokens: number;
   readonly maxTokens: number;
-  readonly pool: string | undefined;
-  readonly agent: string | undefined;
-  readonly step: string | undefined;
 
   constructor(details: PromptTooLargeDetails) {
     const { tokens, maxTokens, limit } = details;
     const message =
       `The request needs about ${tokens} tokens, over the ${limit ? "pool's limit" : 'ceiling'} of ${maxTokens}` +
       `${describeOrigin(details)}. Shorten the prompt${limit ? ' or lower its output limit' : ''}.`;
-    super(message, { class: 'too_large', limit });
+    super(message, { class: 'too_large', limit }, details);
     this.tokens = tokens;
     this.maxTokens = maxTokens;
-    this.pool = details.pool;
-    this.agent = details.agent;
-    this.step = details.step;
   }
 }
 
@@ -128,15 +122,9 @@ export class TruncatedStreamError extends ProtectionError {
   protected static override readonly brand = 'TruncatedStreamError';
 
   readonly code = 'RATEWATCH_TRUNCATED_STREAM';
-  readonly pool: string | undefined;
-  readonly agent: string | undefined;
-  readonly step: string | undefined;
 
   constructor(details: Origin & { cause?: unknown }) {
     const message = `The stream ended before the answer was complete${describeOrigin(details)}.`;
-    super(message, { class: 'connection_error' }, details.cause);
-    this.pool = details.pool;
-    this.agent = details.agent;
-    this.step = details.step;
+    super(message, { class: 'connection_error' }, details);
   }
 }
