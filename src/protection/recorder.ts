@@ -19,7 +19,7 @@ export class Recorder {
   protection(
     action: ProtectionEvent['action'],
     { label: pool }: GuardedPool,
-    { route, facts }: Destination,
+    { route, facts }: Pick<Destination, 'route' | 'facts'>,
     details?: Pick<ProtectionEvent, 'waitedMs' | 'priority'>,
   ): void {
     const { place } = this;

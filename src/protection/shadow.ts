@@ -89,12 +89,15 @@ class Rehearsal {
     if (expectedMs > 0)
       this.#record(expectedMs > maxWaitMs ? 'wait_refused' : 'admitted', Math.min(expectedMs, maxWaitMs));
     if (expectedMs > maxWaitMs) return false;
-    this.#pool.budget.request({
+    // A waiter must not hold `this`, and with it the prompt.
+    const [recorder, pool] = [this.#recorder, this.#pool];
+    pool.budget.request({
       charge,
       priority,
       maxWaitMs,
-      admit: (lease) => {
-        if (expectedMs === 0) this.#record('admitted', lease.waitedMs);
+      admit(lease) {
+        if (expectedMs === 0)
+          recorder.protection('admitted', pool, { route, facts }, { waitedMs: lease.waitedMs, priority });
         lease.answered();
         backgroundClock.after(endedAt - startedAt, () => lease.release());
       },
