@@ -6,6 +6,8 @@ import { credentialOf } from './credential.js';
 import { Tally } from './tokens/measure.js';
 import { isFields, type Fields } from './tokens/shapes.js';
 
+const LONG_BODY = 64 * 1024;
+
 /** A request to a model API, as the gate sees it. */
 export class ModelRequest {
   readonly url: string;
@@ -57,10 +59,10 @@ export class ModelRequest {
   }
 
   /** Nothing, for a body that cannot be read as a prompt. The provider is left to judge that. */
-  measure(useTokenizer: boolean): Tally | undefined {
+  measure(thorough: boolean): Tally | undefined {
     const json = this.json();
     try {
-      return json && new Tally(this.facts.model, useTokenizer).addRequest(json);
+      return json && new Tally(this.facts.model, thorough).addRequest(json);
     } catch {
       return undefined;
     }
@@ -69,6 +71,11 @@ export class ModelRequest {
   get roughTally(): Tally | undefined {
     if (this.#tally === undefined) this.#tally = this.measure(false) ?? null;
     return this.#tally ?? undefined;
+  }
+
+  /** Whether `roughTally` costs little: it is known already, or the body is short. */
+  get cheapToTally(): boolean {
+    return this.#tally !== undefined || (this.body?.length ?? 0) < LONG_BODY;
   }
 
   withJson(json: Fields, url = this.url): ModelRequest | undefined {

@@ -4,7 +4,7 @@ import type { RequestFacts } from '../providers/types.js';
 import type { PromptTooLargeDetails } from './errors.js';
 import type { ModelRequest } from './model-request.js';
 import type { Rules } from './rules.js';
-import { calibrated, isCalibrated } from './tokens/estimate.js';
+import { calibrate, calibrated, isCalibrated } from './tokens/estimate.js';
 import { trimRequest } from './tokens/trim.js';
 
 /** The tokenizer is loaded only for a prompt whose rough count is this near to the ceiling. */
@@ -21,6 +21,13 @@ export function expectedFacts(request: ModelRequest): RequestFacts {
   const { facts, route } = request;
   const tally = CHARGES_UP_FRONT.test(route.provider) || !isCalibrated(facts.model) ? undefined : request.roughTally;
   return tally ? { ...facts, estimatedInputTokens: Math.ceil(calibrated(tally, facts.model)) } : facts;
+}
+
+/** Corrects later estimates by the input that the provider reported. A long body is not parsed only to refine them. */
+export function calibrateFrom(request: ModelRequest, reported: number): void {
+  const { model } = request.facts;
+  const tally = request.cheapToTally || !isCalibrated(model) ? request.roughTally : undefined;
+  if (tally) calibrate(tally, model, reported);
 }
 
 function tokensOver(request: ModelRequest, ceiling: number): number | undefined {

@@ -7,6 +7,7 @@ import { PromptTooLargeError } from '../../dist/protection/errors.js';
 import { calibrate, estimateTokens } from '../../dist/protection/tokens/estimate.js';
 import { Tally } from '../../dist/protection/tokens/measure.js';
 import { trimMessages } from '../../dist/protection/tokens/trim.js';
+import { roughCount, sampledCount } from '../../dist/protection/tokens/text.js';
 import { ROOT, runApp, scratchFolder } from '../support/run-app.js';
 
 const words = (count) => 'word '.repeat(count).trim();
@@ -168,4 +169,11 @@ test.each(['esm', 'cjs'])('a bundle in %s counts with the tokenizer that is inst
     stdout: `${countTokens('Réponds en 日本語')}\n`,
     stderr: '',
   });
+});
+
+test('a long text of mixed kinds is sampled to within a few percent of its whole count', () => {
+  const kinds = ['A plain sentence of words. ', '{"id":12345,"tags":["a","b"]},', 'Это простое предложение. '];
+  const text = kinds.map((kind, index) => kind.repeat(9000 + 2000 * index)).join('');
+  expect(sampledCount(text) / roughCount(text)).toBeCloseTo(1, 1);
+  expect(sampledCount(text.slice(0, 60_000))).toBe(roughCount(text.slice(0, 60_000)));
 });

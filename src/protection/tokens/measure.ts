@@ -2,7 +2,7 @@ import { familyOf, type Family } from './families.js';
 import { mediaTokens } from './media.js';
 import { CONVERSATION_FIELDS, isFields, listOf, PLAIN_FIELDS, STORED_CONTEXT_FIELDS, SYSTEM_FIELDS } from './shapes.js';
 import type { Fields } from './shapes.js';
-import { roughCount, tokenizerFor, type TextCounter } from './text.js';
+import { roughCount, sampledCount, tokenizerFor, type TextCounter } from './text.js';
 import { outputSchemaOf, toolsOf, toolText } from './tools.js';
 
 const MAX_DEPTH = 64;
@@ -30,11 +30,13 @@ export class Tally {
   readonly #family: Family;
   readonly #count: TextCounter;
 
-  constructor(model: string, useTokenizer: boolean) {
+  /** Unless it is `thorough`, it loads no tokenizer and only samples a long text. */
+  constructor(model: string, thorough: boolean) {
     const family = (this.#family = familyOf(model));
-    const tokenizer = useTokenizer && family.encoding ? tokenizerFor(family.encoding) : undefined;
+    const tokenizer = thorough && family.encoding ? tokenizerFor(family.encoding) : undefined;
     this.exact = tokenizer !== undefined;
-    this.#count = tokenizer ?? ((text) => roughCount(text) * family.density);
+    const estimate = thorough ? roughCount : sampledCount;
+    this.#count = tokenizer ?? ((text) => estimate(text) * family.density);
   }
 
   addRequest(request: Fields): this {

@@ -84,3 +84,18 @@ export function roughCount(text: string): number {
   }
   return tokens;
 }
+
+const SAMPLES = 32;
+const SAMPLE_LENGTH = 1024;
+
+/** As `roughCount`, in a bounded time: a long text is judged by pieces that are spread evenly over it. */
+export function sampledCount(text: string): number {
+  const stride = Math.floor(text.length / SAMPLES);
+  if (stride < 2 * SAMPLE_LENGTH) return roughCount(text);
+  let tokens = 0;
+  for (let index = 0; index < SAMPLES; index++) {
+    const start = index * stride + ((stride - SAMPLE_LENGTH) >> 1);
+    tokens += roughCount(text.slice(start, start + SAMPLE_LENGTH));
+  }
+  return (tokens * text.length) / (SAMPLES * SAMPLE_LENGTH);
+}
