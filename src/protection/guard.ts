@@ -1,22 +1,20 @@
 // The one loop that every protected request goes through. It makes all the retries that it can, and whoever retries
 // above it comes back in as the same call, so retries never multiply.
-import { BoundedMap } from '../providers/bounded-map.js';
 import { readClient } from '../providers/clients.js';
-import { now } from '../platform/clock.js';
 import { ClientCall } from '../tracking/client-call.js';
 import { contextStorage } from '../tracking/context.js';
 import { listener } from '../tracking/ledger.js';
+import { ExpectedReturns } from './expected-returns.js';
 import { GuardedCall } from './guarded-call.js';
 import type { ModelRequest } from './model-request.js';
 import type { AdmittedPassage } from './passage.js';
 import type { Pools } from './pools.js';
 import { isRetryable } from './retry-policy.js';
 import { systemClock } from './system-clock.js';
-import type { Signal } from './waiting.js';
+import type { Patience } from './waiting.js';
 
 /** How one client or transport sends a request, whose result is a `T`. */
-export interface Channel<T> {
-  signal: Signal;
+export interface Channel<T> extends Patience {
   send(request: ModelRequest): Promise<T>;
   /** False once the client's own timer or connection is spent. */
   canResend?(): boolean;
@@ -36,8 +34,6 @@ export interface Final {
 }
 
 const ERROR_BODY_MS = 2000;
-/** Longer than any library's back-off. */
-const RETURN_WITHIN_MS = 70_000;
 const LANGCHAIN = /langchain/i;
 
 /** Whether a request made now is still to pass the gate. */
@@ -57,7 +53,7 @@ export class Guard {
   readonly #pools: Pools;
   /** Calls that their library may send again, by its loop or, where no hook shows us that, by their likeness. */
   readonly #byClient = new WeakMap<ClientCall, GuardedCall>();
-  readonly #byLikeness = new BoundedMap<string, { call: GuardedCall; until: number }>(1000);
+  readonly #byLikeness = new ExpectedReturns<GuardedCall>(systemClock);
 
   constructor(pools: Pools) {
     this.#pools = pools;
@@ -86,17 +82,17 @@ export class Guard {
 
   #returning(request: ModelRequest, client: ClientCall, hooked: boolean): GuardedCall | undefined {
     const call = this.#byClient.get(client.owner);
-    if (call && isSame(call.original, request) && (call.verdict || call.passage?.failure)) return call;
-    if (hooked || this.#byLikeness.size === 0) return undefined;
+    if (hasFailed(call) && isSame(call.original, request)) return call;
+    if (hooked || this.#byLikeness.empty) return undefined;
+    if (readClient(request.headers).retryCount) return this.#byLikeness.find(likeness(request, client));
     // LangChain does not count its retries, so an equal request is all there is to go by.
-    if (!readClient(request.headers).retryCount && !isLangChain(request)) return undefined;
-    const expected = this.#byLikeness.get(likeness(request, client));
-    return expected && expected.until > now() ? expected.call : undefined;
+    const alike = isLangChain(request) ? this.#byLikeness.guess(likeness(request, client)) : undefined;
+    return hasFailed(alike) ? alike : undefined;
   }
 
   #expectBack(call: GuardedCall, client: ClientCall): void {
     if (!readClient(call.original.headers).retriesByItself) return;
-    this.#byLikeness.set(likeness(call.original, client), { call, until: now() + RETURN_WITHIN_MS });
+    this.#byLikeness.expect(likeness(call.original, client), call);
   }
 
   async #loop<T>(call: GuardedCall, client: ClientCall, channel: Channel<T>): Promise<T> {
@@ -106,7 +102,7 @@ export class Guard {
     const mayRetry = !noRetries || client.owner !== client || isLangChain(call.original);
     if (call.rules.retries) judgeReturn(call);
     for (;;) {
-      const passage = await call.admit(channel.signal);
+      const passage = await call.admit(channel);
       const context = { scope: client.scope, client, passage };
       client.admittedAt = Date.now();
       let result: T;
@@ -150,6 +146,10 @@ function judgeReturn(call: GuardedCall): void {
   if (call.goesOnAfter(passage, passage.failure, true)) return;
   const { pool, failure } = passage;
   throw (call.verdict ?? call.giveUp('not_retryable', pool, failure, failure.retryAfterMs ?? 0))();
+}
+
+function hasFailed(call: GuardedCall | undefined): call is GuardedCall {
+  return !!(call?.verdict || call?.passage?.failure);
 }
 
 function isSame(a: ModelRequest, b: ModelRequest): boolean {

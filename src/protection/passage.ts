@@ -9,9 +9,10 @@ import type { Passage } from '../tracking/gate.js';
 import { TruncatedStreamError } from './errors.js';
 import type { ModelRequest } from './model-request.js';
 import type { GuardedPool, Pools } from './pools.js';
+import { calibrateFrom } from './prompt-check.js';
 import type { Recorder } from './recorder.js';
 import { systemClock } from './system-clock.js';
-import { calibrate } from './tokens/estimate.js';
+import { moveWaiters } from './waiting.js';
 
 export interface Admission {
   request: ModelRequest;
@@ -97,8 +98,7 @@ export class AdmittedPassage implements Passage {
       else if (pool.limitsConcurrency) this.#watchForNeglect(0);
     }
     if (pool === left) return;
-    // The last first, so that none is admitted here as those before it leave.
-    for (const recheck of [...left.waiters].reverse()) recheck();
+    moveWaiters(left);
     leftLease?.release(UNSENT);
   }
 
@@ -117,8 +117,7 @@ export class AdmittedPassage implements Passage {
     this.#lease?.release({ charge: cost, limits: failure?.inBody ? [] : limits, failure: failure ?? unanswered });
     if (!failure && status !== undefined && outcome !== 'truncated') this.#call.succeeded();
     if (usage) this.pool.noteUsage(usage);
-    const tally = usage?.input ? this.request.roughTally : undefined;
-    if (tally && usage?.input) calibrate(tally, this.request.facts.model, usage.input);
+    if (usage?.input) calibrateFrom(this.request, usage.input);
     this.onEnd?.();
   }
 

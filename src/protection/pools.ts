@@ -20,6 +20,14 @@ export interface Destination {
   headers: HeaderSource;
 }
 
+/** A request in a pool's line, which may turn out to belong to another pool. */
+export interface PoolWaiter {
+  rank: number;
+  belongs(): boolean;
+  leave(): void;
+  moveOn(): void;
+}
+
 const MAX_POOLS = 10_000;
 const FIRST_OUTPUT_GUESS = 256;
 const OUTPUT_WEIGHT = 0.1;
@@ -34,8 +42,7 @@ export class GuardedPool {
   readonly limitsConcurrency: boolean;
   /** The first request that drew on it. */
   readonly example: Pick<Route, 'provider' | 'region'> & { model: string };
-  /** Called when a response has named an account, since some of the waiters may belong to that account's pool. */
-  readonly waiters = new Set<() => void>();
+  readonly waiters = new Set<PoolWaiter>();
   #usualOutput = FIRST_OUTPUT_GUESS;
 
   constructor(

@@ -1,29 +1,42 @@
+import { RANKS } from '../budget/line.js';
 import type { BudgetRequest, Lease, Refusal } from '../budget/pool-budget.js';
-import type { GuardedPool } from './pools.js';
+import type { GuardedPool, PoolWaiter } from './pools.js';
 import { systemClock } from './system-clock.js';
 
 export type Signal = AbortSignal | null | undefined;
 
+/** What can end a caller's wait. */
+export interface Patience {
+  signal: Signal;
+  /** The signal may well be a deadline, which runs during the wait. */
+  hurried?: boolean;
+}
+
 /** One listener for each signal, however many wait on it, since Node warns of a leak at eleven. */
 const abortTasks = new WeakMap<AbortSignal, Set<() => void>>();
 
-function tasksOf(signal: AbortSignal): Set<() => void> {
-  const known = abortTasks.get(signal);
-  if (known) return known;
-  const tasks = new Set<() => void>();
-  abortTasks.set(signal, tasks);
-  signal.addEventListener('abort', () => tasks.forEach((task) => task()), { once: true });
-  return tasks;
+function runAbortTasks(this: AbortSignal): void {
+  for (const task of abortTasks.get(this) ?? []) task();
+}
+
+/** Gives the undo. Node never collects a signal from `AbortSignal.any` that still has a listener. */
+function onAbort(signal: AbortSignal, task: () => void): () => void {
+  const tasks = abortTasks.get(signal) ?? new Set();
+  abortTasks.set(signal, tasks.add(task));
+  if (tasks.size === 1) signal.addEventListener('abort', runAbortTasks);
+  return () => {
+    tasks.delete(task);
+    if (tasks.size === 0) signal.removeEventListener('abort', runAbortTasks);
+  };
 }
 
 /** A wait that `start` begins and its result stops. It rejects with the signal's reason as soon as that aborts. */
 function abortable<T>(signal: Signal, start: (finish: (value: T) => void) => () => void): Promise<T> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);
-    const tasks = signal ? tasksOf(signal) : undefined;
-    const abort = () => (stop(), reject(signal?.reason));
-    tasks?.add(abort);
-    const stop = start((value) => (tasks?.delete(abort), resolve(value)));
+    const unlisten: (() => void) | null | undefined =
+      signal && onAbort(signal, () => (unlisten?.(), stop(), reject(signal.reason)));
+    const stop = start((value) => (unlisten?.(), resolve(value)));
   });
 }
 
@@ -44,14 +57,27 @@ export function waitInLine(
   belongs = () => true,
 ): Promise<Turn> {
   return abortable<Turn>(signal, (finish) => {
-    const end = (turn: Turn) => (pool.waiters.delete(recheck), finish(turn));
-    const recheck = () => belongs() || (withdraw(), end({ moved: true }));
-    pool.waiters.add(recheck);
+    const end = (turn: Turn) => (pool.waiters.delete(waiter), finish(turn));
+    const waiter: PoolWaiter = {
+      rank: RANKS[request.priority ?? 'normal'],
+      belongs,
+      leave: () => (pool.waiters.delete(waiter), withdraw()),
+      moveOn: () => finish({ moved: true }),
+    };
+    pool.waiters.add(waiter);
     const withdraw = pool.budget.request({
       ...request,
       admit: (lease) => end({ lease }),
       refuse: (refusal) => end({ refusal }),
     });
-    return () => (pool.waiters.delete(recheck), withdraw());
+    return waiter.leave;
   });
+}
+
+/** A response has named an account, and some of the pool's waiters may belong to that account's pool. */
+export function moveWaiters(pool: GuardedPool): void {
+  const movers = [...pool.waiters].filter((waiter) => !waiter.belongs()).sort((a, b) => a.rank - b.rank);
+  // The last leaves first, so that none is admitted here as those before it go. They join the other line in order.
+  for (const waiter of movers.toReversed()) waiter.leave();
+  for (const waiter of movers) waiter.moveOn();
 }

@@ -86,6 +86,19 @@ test('priority comes from the nearest scope or from the settings of its agent', 
   ]);
 });
 
+test('a cold burst keeps its order and priorities when the first answer names its account', async () => {
+  const simulator = await simulatorForTest({ limits: { rpm: 6, refill: 'fixed' } });
+  await runProtected(
+    simulator,
+    { protection: { maxWaitMs: 4000 } },
+    `
+    const client = await open('fetch');
+    const priorityOf = (index) => (index === 15 ? 'high' : 'normal');
+    await times(30, (index) => outcomeOf(() => step('any', { priority: priorityOf(index) }, () => client.ask({ prompt: '' + index }))));`,
+  );
+  expect(simulator.requests.map(({ prompt }) => Number(prompt)).sort((a, b) => a - b)).toEqual([0, 1, 2, 3, 4, 15]);
+});
+
 test('waits are bounded by agent, by the length of the line, by a daily limit and by the signal', async () => {
   const simulator = await simulatorForTest();
   const settings = {
