@@ -1,19 +1,14 @@
 import type { Redis } from 'ioredis';
-import { clearTimeout, setImmediate, setTimeout } from '../platform/clock.js';
+import { clearTimeout, now, setImmediate, setTimeout } from '../platform/clock.js';
 import { StoreError } from './errors.js';
 
-export type ScriptArgument = string | number | Buffer;
+export type ScriptArgument = string | number;
 
 export interface CommandOptions {
   /** Nobody waits for the answer, so the process may end before it comes. */
   background?: boolean;
   /** The time for connecting and answering together. */
   timeoutMs?: number;
-}
-
-export interface ScriptOptions extends CommandOptions {
-  /** Strings in the reply come as Buffers. */
-  binary?: boolean;
 }
 
 const LATE = Symbol('late');
@@ -41,6 +36,7 @@ export class RedisConnection {
   readonly #nodeOfKey = new Map<string | undefined, RedisConnection>();
   #client: Redis | undefined;
   #ready: Promise<Redis> | undefined;
+  #dialledAt = 0;
 
   constructor(url: string) {
     const parsed = isRedisUrl(url) ? URL.parse(url) : null;
@@ -69,7 +65,7 @@ export class RedisConnection {
       const answer = await Promise.race([ready.then(command), late]);
       if (answer !== LATE) return answer;
       // A server that vanished without closing the socket would otherwise hold up every later command too.
-      if (this.#ready === ready && this.#client?.status === 'ready') this.#hangUp();
+      if (this.#ready === ready && !this.#mayYetConnect()) this.#hangUp();
       throw this.#unreachable(`no answer in ${timeoutMs} ms`);
     } catch (error) {
       throw this.#explain(error);
@@ -79,7 +75,7 @@ export class RedisConnection {
   }
 
   /** Runs a Lua script, in a cluster on the node that holds its keys. Its text is sent once for each connection. */
-  async script(lua: string, keys: string[], args: ScriptArgument[], options: ScriptOptions = {}): Promise<unknown> {
+  async script(lua: string, keys: string[], args: ScriptArgument[], options: CommandOptions = {}): Promise<unknown> {
     try {
       return await (this.#nodeOfKey.get(keys[0]) ?? this).#scriptHere(lua, keys, args, options);
     } catch (error) {
@@ -108,13 +104,18 @@ export class RedisConnection {
     return node;
   }
 
-  #scriptHere(lua: string, keys: string[], args: ScriptArgument[], options: ScriptOptions): Promise<unknown> {
+  #scriptHere(lua: string, keys: string[], args: ScriptArgument[], options: CommandOptions): Promise<unknown> {
     const name = this.#scriptNames.get(lua) ?? `script${this.#scriptNames.size}`;
     this.#scriptNames.set(lua, name);
     return this.run((redis) => {
       if (!(name in redis)) redis.defineCommand(name, { lua });
-      return Reflect.get(redis, options.binary ? `${name}Buffer` : name).call(redis, keys.length, keys, args);
+      return Reflect.get(redis, name).call(redis, keys.length, keys, args);
     }, options);
+  }
+
+  /** ioredis bounds only the opening of the socket, and would wait for ever for the answer to its password. */
+  #mayYetConnect(): boolean {
+    return !this.#client || (this.#client.status !== 'ready' && now() - this.#dialledAt < DEFAULT_TIMEOUT_MS);
   }
 
   #hangUp(): void {
@@ -136,6 +137,7 @@ export class RedisConnection {
       protocol: 2,
     });
     this.#client = client;
+    this.#dialledAt = now();
     const forget = () => this.#client === client && this.#hangUp();
     client.on('connect', () => client.stream.unref()).on('end', forget);
     // The event has the real cause, where `connect` only says that the connection closed.

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { inspect } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { RedisConnection } from '../../dist/store/redis-connection.js';
 import { startRedis } from '../support/redis-server.js';
 import { runApp } from '../support/run-app.js';
@@ -16,13 +18,13 @@ async function redisServer(options) {
 test('runs scripts, fails while the server is away, and carries on when it is back', async () => {
   const server = await redisServer({ password: 'p@ss/word' });
   const connection = new RedisConnection(server.url);
-  const echo = (options) => connection.script('return {KEYS[1], ARGV[1]}', ['key'], ['value'], options);
+  const echo = () => connection.script('return {KEYS[1], ARGV[1]}', ['key'], ['value']);
   expect(await echo()).toEqual(['key', 'value']);
   await server.kill();
   await expect(echo()).rejects.toMatchObject({ name: 'StoreError', transient: true });
   await expect(echo()).rejects.toThrow('ECONNREFUSED');
   await server.start();
-  expect(await echo({ binary: true })).toEqual([Buffer.from('key'), Buffer.from('value')]);
+  expect(await echo()).toEqual(['key', 'value']);
 });
 
 test('gives up on a server that has stopped answering', async () => {
@@ -54,4 +56,19 @@ test('never shows a password, and refuses a database that does not exist', async
   expect(connection.label).toBe(`redis://127.0.0.1:${port}/1`);
   expect(() => new RedisConnection(`redis://:hunter/2@127.0.0.1:${port}`)).toThrow(/^(?!.*hunter).*Percent-encode/);
   await expect(ping(new RedisConnection(`redis://:right@127.0.0.1:${port}/99`))).rejects.toThrow('out of range');
+});
+
+test('connects anew after a connection that was accepted and never answered', async () => {
+  const { port } = await redisServer({ password: 'right' });
+  const sockets = [];
+  // As a load balancer does, whose server has gone.
+  const proxy = createServer((socket) => {
+    socket.on('error', () => {});
+    if (sockets.push(socket) > 1) socket.pipe(connect(port, '127.0.0.1').on('error', () => {})).pipe(socket);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => (proxy.close(), sockets.forEach((socket) => socket.destroy())));
+  const connection = new RedisConnection(`redis://:right@127.0.0.1:${proxy.address().port}`);
+  await expect(ping(connection, { timeoutMs: 500 })).rejects.toThrow('no answer');
+  await vi.waitFor(async () => expect(await ping(connection, { timeoutMs: 500 })).toBe('PONG'), { timeout: 15_000 });
 });
