@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { now } from '../platform/clock.js';
 import { checkName, checkOptions, checkWhole } from '../store/arguments.js';
 import { currentStore, existingStore } from '../store/open.js';
@@ -111,6 +112,8 @@ async function oldest(store: RunStore, name: string, wanted: (run: RunRecord) =>
   const found: RunRecord[] = [];
   let cursor: string | undefined;
   do {
+    // SQLite answers at once, so a long queue would otherwise be read in one turn of the event loop.
+    if (cursor) await nextTurn();
     const page = await store.list(name, cursor);
     found.push(...page.runs.filter(wanted));
     cursor = page.next;
@@ -118,13 +121,23 @@ async function oldest(store: RunStore, name: string, wanted: (run: RunRecord) =>
   return found;
 }
 
-function checkFilter({ ids, name, stage, reason, state, olderThanMs = 0, limit = 1 }: DeadLetterFilter): void {
+function checkFilter({
+  ids,
+  name,
+  stage,
+  reason,
+  state,
+  due = false,
+  olderThanMs = 0,
+  limit = 1,
+}: DeadLetterFilter): void {
   if (ids !== undefined && !Array.isArray(ids)) throw new TypeError('ids must be a list.');
   if (name !== undefined) checkName('name', name);
   if (stage !== undefined && typeof stage !== 'string') throw new TypeError('stage must be a string.');
   if (reason !== undefined && !REASONS.includes(reason))
     throw new TypeError(`reason must be one of ${REASONS.join(', ')}.`);
   if (state !== undefined && !STATES.includes(state)) throw new TypeError(`state must be one of ${STATES.join(', ')}.`);
+  if (typeof due !== 'boolean') throw new TypeError('due must be true or false.');
   checkWhole('olderThanMs', olderThanMs, 0);
   checkWhole('limit', limit, 1);
 }

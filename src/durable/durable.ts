@@ -6,7 +6,7 @@ import { checkFunction, checkName, checkOptions, checkWhole } from '../store/arg
 import { hosts, type CheckpointOptions } from '../store/stage-hosts.js';
 import { MAX_LEASE_MS } from '../store/store.js';
 import { encode } from '../store/values.js';
-import { definitions } from './shared-state.js';
+import { definitions } from './definitions.js';
 
 export interface DurableOptions extends ScopeOptions {
   /** How long after its process dies a run becomes a dead letter. 30 seconds by default. */

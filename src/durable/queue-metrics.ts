@@ -3,7 +3,7 @@ import { now, setInterval } from '../platform/clock.js';
 import { reportOnce } from '../platform/terminal.js';
 import { StoreError } from '../store/errors.js';
 import { existingStore } from '../store/open.js';
-import { definitions } from './shared-state.js';
+import { definitions } from './definitions.js';
 
 const INTERVAL_MS = 10_000;
 

@@ -8,7 +8,7 @@ import type { RunRecord } from '../store/store.js';
 import { FILTERS, findRuns, toDeadLetter, type DeadLetter, type DeadLetterFilter } from './dead-letters.js';
 import { watchQueues } from './queue-metrics.js';
 import { keepsFailing, Rests } from './replay-pace.js';
-import { definitions, type Resume } from './shared-state.js';
+import { definitions, type Resume } from './definitions.js';
 
 export interface ReplayOptions extends DeadLetterFilter {
   /** Runs at once. 4 by default. */

@@ -248,6 +248,7 @@ export function describeDurable() {
       }
       expect((await dlq.show('f2')).error).toEqual({ reason: 'error', name: 'TypeError', message: 'bug' });
       await expect(dlq.drop({})).rejects.toThrow('Say which');
+      await expect(dlq.drop({ due: null })).rejects.toThrow('due must be');
       await expect(dlq.drop({ id: 'f1' })).rejects.toThrow('no option "id"');
       expect(await dlq.drop({ ids: [] })).toEqual([]);
       expect(await dlq.drop({ name, reason: 'overloaded' })).toMatchObject([{ id: 'f3' }]);

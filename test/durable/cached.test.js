@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { cached, checkpoint, dlq, durable, fallback } from '../../dist/entries/index.js';
+import { VectorIndex } from '../../dist/protection/cache/vector-index.js';
+import { currentStore } from '../../dist/store/open.js';
+import { PAGE_SIZE } from '../../dist/store/store.js';
 import { deferred, fail, httpError, thrownBy, useNewSqliteStore } from './support.js';
 
 useNewSqliteStore();
@@ -186,4 +189,29 @@ describe('fallback', () => {
     await expect(fallback([fail(httpError(429)), fail(last)])).rejects.toBe(last);
     await expect(fallback([() => 1, 'text'])).rejects.toThrow('a list of functions');
   });
+});
+
+test('a long cache and a long queue are read without holding up the event loop', async () => {
+  const { cache, runs } = await currentStore();
+  const bounds = { keepMs: 60_000, maxEntries: 10_000, maxBytes: 1e9 };
+  const writes = Array.from({ length: 3 * PAGE_SIZE }, (_, n) => {
+    const hold = { name: 'long', id: `${n}`, token: 'token', leaseMs: 60_000 };
+    return [
+      cache.put('long', { key: `${n}`, value: '[1]' }, bounds),
+      runs.create(hold, '[1]'),
+      runs.fail(hold, { error: '{}', retryAt: 0, transient: false }),
+    ];
+  });
+  await Promise.all(writes.flat());
+  const turnsDuring = async (work) => {
+    let turns = 0;
+    const count = () => ((turns += 1), (next = setImmediate(count)));
+    let next = setImmediate(count);
+    await work();
+    clearImmediate(next);
+    return turns;
+  };
+  await dlq.list({ limit: 1 });
+  expect(await turnsDuring(() => new VectorIndex('long', 10_000).update(cache))).toBeGreaterThanOrEqual(3);
+  expect(await turnsDuring(() => dlq.list({ name: 'long' }))).toBeGreaterThanOrEqual(3);
 });

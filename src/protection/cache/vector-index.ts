@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { PAGE_SIZE, type CacheStore, type Sequence } from '../../store/store.js';
 
 /** A unit vector, and the group of entries that it may be compared with. */
@@ -10,7 +11,7 @@ const MAX_DIMENSIONS = 65_536;
 
 export function toEmbedding(group: string, values: ArrayLike<number>): Embedding {
   const vector = Float32Array.from(values.length <= MAX_DIMENSIONS ? values : []);
-  const length = Math.sqrt(dot(vector, vector));
+  const length = Math.sqrt(vector.reduce((sum, value) => sum + value * value, 0));
   if (!(length > 0 && length < Infinity)) throw new TypeError('Not a vector.');
   // A model with other dimensions has a space of its own.
   return { group: `${group}.${vector.length}`, vector: vector.map((value) => value / length) };
@@ -25,9 +26,13 @@ function decodeEmbedding(text: string): Embedding {
   return { group, vector: new Float32Array(new Uint8Array(Buffer.from(base64, 'base64')).buffer) };
 }
 
-function dot(a: Float32Array, b: Float32Array): number {
+/** The square of the distance, or anything over `bound` as soon as it is sure to pass that. */
+function squaredDistance(a: Float32Array, b: Float32Array, bound: number): number {
   let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += (a[i] as number) * (b[i] as number);
+  for (let i = 0; i < a.length && sum <= bound; i++) {
+    const difference = (a[i] as number) - (b[i] as number);
+    sum += difference * difference;
+  }
   return sum;
 }
 
@@ -56,12 +61,14 @@ export class VectorIndex {
 
   /** The keys that are similar enough, the most similar first. */
   near({ group, vector }: Embedding, threshold: number): string[] {
-    const matches: { key: string; similarity: number }[] = [];
+    // Between unit vectors this is the same test as the cosine's, and most fail it within their first dimensions.
+    const bound = 2 * (1 - threshold + ROUNDING);
+    const matches: { key: string; distance: number }[] = [];
     this.#groups.get(group)?.forEach((other, key) => {
-      const similarity = dot(vector, other);
-      if (similarity >= threshold - ROUNDING) matches.push({ key, similarity });
+      const distance = squaredDistance(vector, other, bound);
+      if (distance <= bound) matches.push({ key, distance });
     });
-    return matches.sort((a, b) => b.similarity - a.similarity).map(({ key }) => key);
+    return matches.sort((a, b) => a.distance - b.distance).map(({ key }) => key);
   }
 
   forget(key: string): void {
@@ -74,14 +81,16 @@ export class VectorIndex {
   }
 
   async #fetch(store: CacheStore): Promise<void> {
-    for (let more = true; more;) {
+    for (;;) {
       const page = await store.embeddings(this.#name, this.#seen);
       for (const { key, sequence, embedding } of page) {
         this.#seen = sequence;
         this.forget(key);
         if (embedding) this.#add(key, decodeEmbedding(embedding));
       }
-      more = page.length === PAGE_SIZE;
+      if (page.length < PAGE_SIZE) return;
+      // SQLite answers at once, so a long cache would otherwise be read in one turn of the event loop.
+      await nextTurn();
     }
   }
 
