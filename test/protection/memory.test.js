@@ -25,7 +25,7 @@ test.each(['fetch', 'openai'])(
       `const client = await open('${name}');
     const askWithMegabyte = (index) => client.ask({ model: 'a-model-with-a-long-name', prompt: index + 'word '.repeat(200_000) });
     const used = async () => {
-      for (let round = 0; round < 5; round++) await sleep(20).then(gc);
+      for (let round = 0; round < 5; round++) await sleep(20).then(() => gc());
       return process.memoryUsage().heapUsed + process.memoryUsage().external;
     };
     await askWithMegabyte(0);
