@@ -2,6 +2,7 @@ import type { Keeper } from '../budget/keeper.js';
 import { printable, writeStderr } from '../platform/terminal.js';
 import { currentSettings } from '../settings/current.js';
 import { StoreError } from '../store/errors.js';
+import { checkLocation } from '../store/location.js';
 import { isRedisUrl, RedisConnection } from '../store/redis-connection.js';
 import { RedisLedgers } from '../store/redis-ledgers.js';
 import { SharedKeeper } from './shared-keeper.js';
@@ -13,6 +14,7 @@ function ledgersIn(store: string | undefined): RedisLedgers | undefined {
 
 /** Gives each pool a keeper in Redis, if the store is one. A malformed `storeAtStart` throws, and so stops the start. */
 export function sharedKeepers(storeAtStart: string | undefined): (pool: string) => Keeper | undefined {
+  if (storeAtStart) checkLocation(storeAtStart);
   let ledgers = ledgersIn(storeAtStart);
   /** An outage is reported once, however many pools it touches. */
   let lost = false;

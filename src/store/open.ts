@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { currentSettings } from '../settings/current.js';
 import { StoreError } from './errors.js';
+import { checkLocation } from './location.js';
 import { isRedisUrl } from './redis-connection.js';
 import type { Store } from './store.js';
 
@@ -64,9 +65,7 @@ export function requireLastingStore(): void {
 function currentLocation(): string {
   const store = currentSettings().store ?? DEFAULT_FILE;
   if (isRedisUrl(store)) return store;
-  if (store.includes('://') || store === ':memory:') {
-    throw new StoreError('RATEWATCH_STORE must be the path of a file, or a redis:// or rediss:// URL.');
-  }
+  checkLocation(store);
   const path = paths.get(store) ?? resolve(store);
   paths.set(store, path);
   return path;

@@ -194,9 +194,15 @@ test('budget.acquire() shares the limits in the settings, and does nothing witho
 test('a wrong setting stops a protected start, and names itself', async () => {
   const settings = { protection: { maxRetries: -1 }, agents: { titler: { trim: true } } };
   const { code, stdout, stderr } = await startProtected({ settings, source: 'console.log("ran")' }).finished;
-  expect([code, stdout]).toEqual([1, '']);
+  expect([code, stdout]).toEqual([2, '']);
   expect(stderr).toContain('protection.maxRetries: expected a whole number, 0 or more');
   expect(stderr).toContain('agents.titler: trim needs a maxPromptTokens');
+});
+
+test('so does a store whose scheme is mistyped, which would leave the budget unshared', async () => {
+  const settings = { store: 'reddis://127.0.0.1:1' };
+  const { stdout, stderr } = await startProtected({ settings, source: 'console.log("ran")' }).finished;
+  expect([stdout, stderr]).toEqual(['', expect.stringContaining('must be the path of a file, or a redis://')]);
 });
 
 test('an app that is only watched loads no gate, and a protected one no tokenizer until it needs one', async () => {
