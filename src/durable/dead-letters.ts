@@ -69,7 +69,7 @@ export async function drop(options: DeadLetterFilter & { all?: boolean }): Promi
   checkOptions('dlq.drop', options, [...FILTERS, 'all']);
   const { all, ...filter } = options;
   if (all !== true && Object.values(filter).every((value) => value === undefined || value === false)) {
-    throw new TypeError('Say which dead letters to drop: give ids or a filter, or ask for all.');
+    throw new TypeError('Say which dead letters to drop: give ids, a filter, or --all (in the API, all: true).');
   }
   const dropped: DeadLetter[] = [];
   for (const run of await findRuns(filter)) {

@@ -6,7 +6,11 @@ const MAX_NAME_LENGTH = 1024;
 export function checkName(what: string, value: unknown): string {
   const text = typeof value === 'bigint' || Number.isFinite(value) ? String(value) : value;
   if (typeof text === 'string' && /^[^\p{Cc}\p{Cs}]+$/u.test(text) && text.length <= MAX_NAME_LENGTH) return text;
-  throw new TypeError(`${what} must be a string of 1 to ${MAX_NAME_LENGTH} characters, with no control characters.`);
+  // The value itself may be private.
+  const given = typeof value === 'string' ? `one of ${value.length}` : value === null ? 'null' : typeof value;
+  throw new TypeError(
+    `${what} must be a string of 1 to ${MAX_NAME_LENGTH} characters, with no control characters. Got ${given}.`,
+  );
 }
 
 export function checkFunction(what: string, value: unknown): void {

@@ -28,7 +28,7 @@ describe('cached', () => {
     tenant = 'b';
     expect(await one('x')).toBe('x 4');
     tenant = undefined;
-    await expect(one('x')).rejects.toThrow('The partition of one must be a string');
+    await expect(one('x')).rejects.toThrow(/The partition of one must be a string.*Got undefined/);
   });
 
   test('stores nothing under arguments that were changed before the work began', async () => {
