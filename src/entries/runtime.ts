@@ -15,9 +15,11 @@ import { hookHttp2 } from '../hooks/transports/http2.js';
 import { guarded } from '../platform/guard.js';
 import { requireLazily } from '../platform/require.js';
 import { reportOnce, writeStderr } from '../platform/terminal.js';
+import type { Protection } from '../protection/start.js';
 import { createAnomalyLines } from '../report/anomaly-lines.js';
 import { createExitSummary } from '../report/exit-summary.js';
-import { currentSettings, startupSettings } from '../settings/current.js';
+import { createLogOutput } from '../report/log/log-output.js';
+import { currentSettings, startupSettings, stopTheStart } from '../settings/current.js';
 import type { Settings } from '../settings/settings.js';
 import { OUTPUT } from '../telemetry/identity.js';
 import { forwardingOutput, forwardsToMainThread, receiveFromThreads } from '../telemetry/threads.js';
@@ -28,7 +30,6 @@ import { setListener } from '../tracking/ledger.js';
 import { openProbe, openScope, runToEnd } from '../tracking/run-scope.js';
 import { endEverything, endWaitingCalls } from '../tracking/shutdown.js';
 import { stopSweeping, sweepWithin } from '../tracking/sweeper.js';
-import { addLog } from './log.js';
 import { Outputs } from './outputs.js';
 
 const { isMainThread } = process.getBuiltinModule('node:worker_threads');
@@ -40,7 +41,7 @@ export function startRuntime(): Runtime | undefined {
   const atStart = startupSettings();
   if (atStart.disabled) return undefined;
 
-  const protection = atStart.protect ? loadProtection().startProtection(atStart) : undefined;
+  const protection = atStart.protect ? startProtection(atStart) : undefined;
   setProtection(protection);
   const outputs = new Outputs();
   const detector = new Detector(
@@ -134,20 +135,26 @@ export function startRuntime(): Runtime | undefined {
   return runtime;
 }
 
-function loadProtection(): typeof import('../protection/start.js') {
+/** An app that asked for protection must not run without it. */
+function startProtection(settings: Settings): Protection {
+  let start: typeof import('../protection/start.js');
   try {
-    return requireLazily('../protection/start.js');
-  } catch (cause) {
-    throw new Error('ratewatch: protection cannot be loaded. Keep ratewatch out of your bundle (mark it external).', {
-      cause,
-    });
+    start = requireLazily('../protection/start.js');
+  } catch {
+    stopTheStart('protection cannot be loaded. Keep ratewatch out of your bundle (mark it external).');
+  }
+  try {
+    return start.startProtection(settings);
+  } catch (error) {
+    if (error instanceof Error && error.name === 'StoreError') stopTheStart(error.message);
+    throw error;
   }
 }
 
 const safelyOpenScope = guarded('a scope', openScope);
 
 function addLocalOutputs(outputs: Outputs, settings: Settings): void {
-  if (settings.log) addLog(outputs, settings.log);
+  if (settings.log) outputs.set('log', createLogOutput(settings.log));
   if (settings.quiet) return;
   outputs.set('lines', createAnomalyLines(writeStderr));
   outputs.set(

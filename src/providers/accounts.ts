@@ -1,4 +1,5 @@
 import { BoundedMap } from './bounded-map.js';
+import { credentialIn, echoes } from './keys.js';
 import { identifier } from './names.js';
 import type { HeaderSource, Route } from './types.js';
 
@@ -20,7 +21,7 @@ export function accountOf(route: Route, request: HeaderSource, response: HeaderS
   const named = response?.get(names.account);
   if (!named && remembered.size === 0) return undefined;
   const namedPart = named && response?.get(names.part);
-  const credential = request.get('authorization') ?? request.get('x-api-key') ?? request.get('api-key') ?? '';
+  const credential = credentialIn(request);
   if (
     last &&
     last.account === named &&
@@ -34,12 +35,11 @@ export function accountOf(route: Route, request: HeaderSource, response: HeaderS
   const choice = names.chosenByRequest ? `${request.get(names.account) ?? ''} ${request.get(names.part) ?? ''}` : '';
   const key = `${route.host} ${route.port} ${names.account} ${choice} ${credential.slice(-MAX_CREDENTIAL_LENGTH)}`;
   const known = remembered.get(key);
-  // A server that echoes the key as an account must not get it into a label.
-  if (account === undefined || (account.length >= 8 && credential.endsWith(account))) return known;
+  if (account === undefined || echoes(account, credential)) return known;
   const part = identifier(namedPart);
   // Errors can name the account and leave out its part.
   if (known !== undefined && part === undefined && known.startsWith(`${account}:`)) return known;
-  const name = part === undefined || (part.length >= 8 && credential.endsWith(part)) ? account : `${account}:${part}`;
+  const name = part === undefined || echoes(part, credential) ? account : `${account}:${part}`;
   if (name !== known) remembered.set(key, name);
   last = { route, credential, account, part: namedPart, name };
   return name;

@@ -68,10 +68,10 @@ export function destinationOf(signal: Signal): Destination {
   return { exporters, protocol: exporters.includes('otlp') ? otlpProtocol(signal) : PROTOCOLS[0] };
 }
 
-export function positiveVariable(name: string, fallback: number): number {
+export function wholeVariable(name: string, fallback: number, least = 1): number {
   const given = Number(variable(name) ?? fallback);
-  if (given >= 1 && given < 2 ** 31) return Math.floor(given);
-  reportOnce(name, `${name} must be a positive number; using ${fallback}.`);
+  if (given >= least && given < 2 ** 31) return Math.floor(given);
+  reportOnce(name, `${name} must be a number from ${least}; using ${fallback}.`);
   return fallback;
 }
 
@@ -104,7 +104,7 @@ export interface MetricSchedule {
 }
 
 export function metricSchedule(): MetricSchedule {
-  const exportIntervalMillis = positiveVariable('OTEL_METRIC_EXPORT_INTERVAL', 10_000);
-  const timeout = positiveVariable('OTEL_METRIC_EXPORT_TIMEOUT', 30_000);
+  const exportIntervalMillis = wholeVariable('OTEL_METRIC_EXPORT_INTERVAL', 10_000);
+  const timeout = wholeVariable('OTEL_METRIC_EXPORT_TIMEOUT', 30_000);
   return { exportIntervalMillis, exportTimeoutMillis: Math.min(timeout, exportIntervalMillis) };
 }

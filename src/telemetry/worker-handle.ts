@@ -62,8 +62,9 @@ export class WorkerHandle {
   }
 
   send(packer: Packer): void {
-    Atomics.add(this.#shared, UNREAD_ITEMS, packer.count);
+    const { count } = packer;
     const batch = packer.take();
+    Atomics.add(this.#shared, UNREAD_ITEMS, count);
     this.#worker.postMessage(batch, [batch.cells.buffer]);
   }
 

@@ -1,6 +1,7 @@
 import type { AttemptEvent } from '../events/events.js';
 import { now } from '../platform/clock.js';
 import { chargeOf } from '../providers/charges.js';
+import { dropEchoedKey } from '../providers/keys.js';
 import { poolOf } from '../providers/pools.js';
 import { readRequest } from '../providers/requests.js';
 import { readResponse } from '../providers/responses.js';
@@ -206,6 +207,7 @@ export class Attempt {
       else if (ending === 'whole') ending = 'unread';
     }
     const answer = conclude(this.reader?.finish(ending === 'whole'), this.streaming, ending);
+    dropEchoedKey(answer, this.url, this.headers);
     // How soon an error's body gets read is the client's affair, not the provider's latency.
     const endedAt = at ?? (this.refused ? this.activeAt : now());
     const event = this.#describe(call, request, answer, endedAt);
@@ -219,7 +221,7 @@ export class Attempt {
   }
 
   #describe(call: Call, request: RequestFacts, answer: Answer, endedAt: number): AttemptEvent {
-    const { label, configured } = this.pool;
+    const { label, configured, setting } = this.pool;
     const read = answer.limits;
     const missing = configured.filter(
       ({ kind, windowMs }) =>
@@ -237,7 +239,7 @@ export class Attempt {
       outcome: answer.outcome,
       failure: answer.failure,
       limits: missing.length > 0 ? [...(read ?? []), ...missing] : read,
-      concurrencyLimit: this.pool.setting?.concurrency,
+      concurrencyLimit: setting?.concurrency,
       usage: answer.usage,
       estimated: answer.estimated,
       charge: chargeOf(this.route, request, answer),

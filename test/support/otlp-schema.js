@@ -9,7 +9,7 @@ const { root } = protobuf.parse(`
   message List { repeated AnyValue values = 1; }
   message KeyValue { string key = 1; AnyValue value = 2; }
   message Resource { repeated KeyValue attributes = 1; }
-  message Scope { string name = 1; }
+  message Scope { string name = 1; string version = 2; }
 
   message traces { repeated ResourceSpans resource_spans = 1; }
   message ResourceSpans { Resource resource = 1; repeated ScopeSpans scope_spans = 2; }
@@ -17,10 +17,11 @@ const { root } = protobuf.parse(`
   message Span {
     bytes trace_id = 1; bytes span_id = 2; bytes parent_span_id = 4; string name = 5; int32 kind = 6;
     fixed64 start_time_unix_nano = 7; fixed64 end_time_unix_nano = 8; repeated KeyValue attributes = 9;
-    repeated Event events = 11; repeated Link links = 13; Status status = 15;
+    uint32 dropped_attributes_count = 10; repeated Event events = 11; uint32 dropped_events_count = 12;
+    repeated Link links = 13; Status status = 15; fixed32 flags = 16;
   }
-  message Event { string name = 2; repeated KeyValue attributes = 3; }
-  message Link { bytes trace_id = 1; bytes span_id = 2; }
+  message Event { fixed64 time_unix_nano = 1; string name = 2; repeated KeyValue attributes = 3; }
+  message Link { bytes trace_id = 1; bytes span_id = 2; fixed32 flags = 6; }
   message Status { string message = 2; int32 code = 3; }
 
   message metrics { repeated ResourceMetrics resource_metrics = 1; }

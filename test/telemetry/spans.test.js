@@ -157,3 +157,40 @@ test.each([
   expect(sink.total('ratewatch.anomalies')).toBe(2);
   expect(sink.total('ratewatch.dropped')).toBe(0);
 });
+
+test.each([
+  ['parentbased_always_on', ['sampled', 'root']],
+  ['parentbased_always_off', ['sampled']],
+  ['ALWAYS_ON', ['sampled', 'unsampled', 'root']],
+])("the sampler %s treats the app's parent spans as it should", async (sampler, kept) => {
+  const { sink, run } = await setUp();
+  const source = `
+    const outer = (traceFlags) => ({ traceId: 'a'.repeat(32), spanId: 'b'.repeat(16), traceFlags });
+    emit(callEvent(callInfo({ model: 'sampled', outer: outer(1) })), callEvent(callInfo({ model: 'unsampled', outer: outer(0) })));
+    emit(callEvent(callInfo({ model: 'root', outer: { traceId: 'no id', spanId: 'at all', traceFlags: 0 } })));
+  `;
+  await run(source, { env: { OTEL_TRACES_SAMPLER: sampler } });
+  expect(sink.spans.map((span) => span.name)).toEqual(kept.map((model) => `chat ${model}`));
+  expect(sink.spans.map((span) => span.traceId.length)).toEqual(kept.map(() => 32));
+});
+
+test('a ratio keeps some of the traces, each of them whole', async () => {
+  const { sink, run } = await setUp();
+  const env = { OTEL_TRACES_SAMPLER: 'traceidratio', OTEL_TRACES_SAMPLER_ARG: '0.25' };
+  await run('for (let count = 0; count < 2000; count++) emit(healthyCall());', { env });
+  const calls = sink.spansNamed(CALL);
+  // Over seven standard deviations each way.
+  expect(Math.abs(calls.length - 500)).toBeLessThan(140);
+  expect(sink.spansNamed('POST').map((span) => span.parentId)).toEqual(calls.map((span) => span.spanId));
+});
+
+test('the standard limits on attributes apply', async () => {
+  const { sink, run } = await setUp();
+  const env = {
+    OTEL_ATTRIBUTE_COUNT_LIMIT: '9',
+    OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT: '2',
+    OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT: '4',
+  };
+  await run('emit(callEvent(callInfo()));', { env });
+  expect(sink.spans[0].attributes).toEqual({ 'gen_ai.operation.name': 'chat', 'gen_ai.provider.name': 'open' });
+});

@@ -140,6 +140,7 @@ test('a wrong variable is named once, and what is right still works', async () =
     OTEL_EXPORTER_OTLP_PROTOCOL: 'smoke',
     OTEL_TRACES_EXPORTER: 'otlp, pigeon',
     OTEL_BSP_SCHEDULE_DELAY: 'soon',
+    OTEL_TRACES_SAMPLER: 'sometimes',
   };
   const { stderr } = await run('await ask();', { env });
   expect(

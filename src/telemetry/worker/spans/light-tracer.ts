@@ -1,7 +1,7 @@
 import { ROOT_CONTEXT, TraceFlags, type SpanContext } from '@opentelemetry/api';
 import type { Resource } from '@opentelemetry/resources';
 import { RandomIdGenerator, SamplingDecision, TraceIdRatioBasedSampler } from '@opentelemetry/sdk-trace-base';
-import { positiveVariable, samplingRule } from '../../environment.js';
+import { wholeVariable, samplingRule } from '../../environment.js';
 import { SCOPE_NAME, SCOPE_VERSION } from '../../identity.js';
 import type { SpanSource } from '../../mapping/span-source.js';
 import { LightSpan, type Origin } from './light-span.js';
@@ -10,7 +10,7 @@ const DEFAULT_COUNT_LIMIT = 128;
 const NO_LENGTH_LIMIT = 2 ** 30;
 
 const attributeLimit = (what: string, fallback: number) =>
-  positiveVariable(`OTEL_SPAN_ATTRIBUTE_${what}_LIMIT`, positiveVariable(`OTEL_ATTRIBUTE_${what}_LIMIT`, fallback));
+  wholeVariable(`OTEL_SPAN_ATTRIBUTE_${what}_LIMIT`, wholeVariable(`OTEL_ATTRIBUTE_${what}_LIMIT`, fallback, 0), 0);
 
 function createSampler(): (traceId: string, parent: SpanContext | undefined) => boolean {
   const { followsParent, ratio } = samplingRule();
@@ -26,7 +26,7 @@ export function lightTracer(resource: Resource, onEnd: Origin['onEnd']): SpanSou
   const limits = {
     attributes: attributeLimit('COUNT', DEFAULT_COUNT_LIMIT),
     valueLength: attributeLimit('VALUE_LENGTH', NO_LENGTH_LIMIT),
-    events: positiveVariable('OTEL_SPAN_EVENT_COUNT_LIMIT', DEFAULT_COUNT_LIMIT),
+    events: wholeVariable('OTEL_SPAN_EVENT_COUNT_LIMIT', DEFAULT_COUNT_LIMIT, 0),
   };
   const origin = { resource, scope: { name: SCOPE_NAME, version: SCOPE_VERSION }, limits, onEnd };
   const ids = new RandomIdGenerator();

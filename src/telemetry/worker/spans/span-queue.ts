@@ -2,7 +2,7 @@ import { SpanStatusCode, TraceFlags } from '@opentelemetry/api';
 import { ExportResultCode, type ExportResult } from '@opentelemetry/core';
 import type { ReadableSpan, SpanExporter } from '@opentelemetry/sdk-trace-base';
 import { ATTRIBUTES } from '../../../events/attributes.js';
-import { positiveVariable } from '../../environment.js';
+import { wholeVariable } from '../../environment.js';
 
 const MAX_EXPORTS_AT_ONCE = 4;
 /** Room beyond the queue's size that only anomalies and errors may use. */
@@ -29,9 +29,9 @@ const exportTo = (exporter: SpanExporter, spans: ReadableSpan[]) =>
  * healthy spans first, and flushes the exports that are already in flight.
  */
 export class SpanQueue {
-  readonly #capacity = positiveVariable('OTEL_BSP_MAX_QUEUE_SIZE', 2048);
-  readonly #batchSize = Math.min(positiveVariable('OTEL_BSP_MAX_EXPORT_BATCH_SIZE', 512), this.#capacity);
-  readonly #delayMs = positiveVariable('OTEL_BSP_SCHEDULE_DELAY', 5000);
+  readonly #capacity = wholeVariable('OTEL_BSP_MAX_QUEUE_SIZE', 2048);
+  readonly #batchSize = Math.min(wholeVariable('OTEL_BSP_MAX_EXPORT_BATCH_SIZE', 512), this.#capacity);
+  readonly #delayMs = wholeVariable('OTEL_BSP_SCHEDULE_DELAY', 5000);
   readonly #exporters: SpanExporter[];
   readonly #listener: QueueListener;
   readonly #waiting: ReadableSpan[] = [];
