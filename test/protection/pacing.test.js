@@ -202,7 +202,7 @@ test('a wrong setting stops a protected start, and names itself', async () => {
 test('so does a store whose scheme is mistyped, which would leave the budget unshared', async () => {
   const settings = { store: 'reddis://127.0.0.1:1' };
   const { stdout, stderr } = await startProtected({ settings, source: 'console.log("ran")' }).finished;
-  expect([stdout, stderr]).toEqual(['', expect.stringContaining('must be the path of a file, or a redis://')]);
+  expect([stdout, stderr]).toEqual(['', expect.stringMatching(/^ratewatch: .*a file, or a redis:\/\/.*started\.\n$/)]);
 });
 
 test('an app that is only watched loads no gate, and a protected one no tokenizer until it needs one', async () => {

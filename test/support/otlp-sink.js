@@ -78,8 +78,9 @@ function fold(series, point) {
 
 /**
  * Starts a real OTLP receiver on loopback, for protobuf or JSON over HTTP, gzipped or not, or with `grpc` for gRPC.
- * Give an app `sink.env`, and call `sink.close()` at the end. Set `sink.answer` to a status code to refuse requests or
- * to `'hang'` to leave them unanswered, and `sink.delayMs` to be slow. Only what was accepted counts as received.
+ * Give an app `sink.env`, and call `sink.close()` at the end. Set `sink.answer` to a status code to refuse requests,
+ * to `'hang'` to leave them unanswered or to `'reset'` to drop their connections, and `sink.delayMs` to be slow. Only what
+ * was accepted counts as received.
  */
 export async function startSink({ port = 0, grpc = false } = {}) {
   const arrivals = new EventEmitter();
@@ -95,6 +96,7 @@ export async function startSink({ port = 0, grpc = false } = {}) {
     sink.requests.push({ path, headers, body });
     if (answer === 200) keep(path, headers, body);
     arrivals.emit('request');
+    if (answer === 'reset') return request.socket.destroy();
     if (answer === 'hang') return held.push(response);
     if (delayMs) await new Promise((resolve) => setTimeout(resolve, delayMs));
     response.writeHead(answer, { 'content-type': headers['content-type'] });
