@@ -27,6 +27,7 @@ const NAMING = {
 const HEALTHY = {
   approval: { scopes: ok('pipeline flow', 'agent writer', 'pipeline writer', 'agent writer', 'step lookup') },
   rethrown: writerEnds('error'),
+  rethrownByTool: { scopes: ['agent researcher error', 'step lookup error', ...writerEnds('error').scopes] },
   failedStream: writerEnds('error'),
   abort: writerEnds('cancelled'),
   slowStream: writerEnds('ok'),

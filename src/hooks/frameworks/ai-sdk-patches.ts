@@ -3,6 +3,7 @@ import { contextStorage } from '../../tracking/context.js';
 import { type ModulePatch, prototypeWith } from '../modules/module-patch.js';
 import { before, patch } from '../patch.js';
 import { type AiContext, type Caller, Generation } from './ai-sdk-generation.js';
+import { replaceFunction } from './replace-function.js';
 import { Run, safely } from './run.js';
 import { whenRead } from './when-read.js';
 
@@ -143,13 +144,7 @@ export const AI_SDK_PATCHES: ModulePatch[] = [
     bindings: [],
     replaces: Object.keys(WRAPPERS),
     apply(functions) {
-      for (const [name, wrap] of Object.entries(WRAPPERS)) {
-        // `patch` would define a property in place of the accessor that assigns to the file's own name.
-        const holder = { operation: functions[name] };
-        if (typeof holder.operation !== 'function') continue;
-        patch(holder, 'operation', (original) => wrap(original as Operation<never>));
-        functions[name] = holder.operation;
-      }
+      for (const [name, wrap] of Object.entries(WRAPPERS)) replaceFunction<never>(functions, name, wrap);
       return true;
     },
   },

@@ -9,7 +9,7 @@ import { patch } from '../patch.js';
 import { classPatch } from './class-patch.js';
 import { aroundSteps, endWithError, within } from './follow.js';
 import { contributionOf, runnableEnding } from './langchain-results.js';
-import { isName, Run, safely } from './run.js';
+import { isName, openStep, Run, safely } from './run.js';
 
 interface Config {
   runName?: string;
@@ -96,7 +96,7 @@ const openChain = safely((runnable: Runnable, config: Config | undefined) => {
   return run;
 });
 
-const openTool = safely((tool: Runnable) => Run.open('step', tool.name));
+const openTool = (tool: Runnable) => openStep(tool.name);
 
 function patchInvoke(prototype: Runnable, open: typeof openChain): void {
   patch(

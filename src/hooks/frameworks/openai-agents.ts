@@ -1,11 +1,13 @@
-// The runner's own events tell of handoffs and tools, whether or not tracing is on.
+// The OpenAI Agents SDK: its runs, handoffs, tools and retries, whether or not its tracing is on.
 import { type Context, contextStorage } from '../../tracking/context.js';
+import type { ModulePatch } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
 import { hookFitted } from './bundled.js';
 import { classPatch } from './class-patch.js';
-import { aroundSteps, follow } from './follow.js';
+import { aroundSteps, follow, within } from './follow.js';
+import { replaceFunction } from './replace-function.js';
 import { Retries } from './retries.js';
-import { Run, safely } from './run.js';
+import { openStep, Run, safely } from './run.js';
 
 interface Agent {
   name?: unknown;
@@ -46,14 +48,10 @@ interface Model {
 /** The context of one run. A handoff changes its scope in place, since the run's loop goes on. */
 interface RunContext extends Context {
   run: Run;
-  /** By their tool call. */
-  tools: Map<unknown, Run>;
   turn?: { input: unknown; retries: Retries };
 }
 
-interface ToolContext extends Context {
-  tools: RunContext['tools'];
-}
+type InvokeTool = (invocation?: { tool?: { name?: unknown } }) => Promise<unknown>;
 
 const DEFAULT_WORKFLOW = 'Agent workflow';
 
@@ -62,7 +60,7 @@ const openRun = safely((runner: Runner, agent: Agent, input: unknown): RunContex
   const { name } = (input as State | undefined)?._currentAgent ?? agent;
   const workflow = runner.config?.workflowName;
   const run = Run.openAgent(name, workflow && workflow !== DEFAULT_WORKFLOW ? workflow : agent.name);
-  return run && { scope: run.scope, run, tools: new Map() };
+  return run && { scope: run.scope, run };
 });
 
 /** `finalOutput` would run the app's schema a second time. */
@@ -76,36 +74,18 @@ function outputOf({ _currentStep: step, _currentAgent: agent }: State): unknown 
   }
 }
 
-const endRun = safely((context: RunContext, result: Result | undefined, error: unknown, signal?: AbortSignal) => {
-  const { run, tools, turn } = context;
+const endRun = safely(({ run, turn }: RunContext, result: Result | undefined, error: unknown, signal?: AbortSignal) => {
   turn?.retries.end(error);
-  for (const tool of tools.values()) tool.end('cancelled');
   if (result?.cancelled) run.end('cancelled');
   else if (!result || error) run.threw(error, signal);
   else run.returned(outputOf(result.state));
 });
 
-const heard = safely((event: string, args: unknown[]) => {
+const handOff = safely((next: Agent | undefined) => {
   const context = contextStorage.getStore() as Partial<RunContext> | undefined;
-  if (!context?.tools) return;
-  const { run, tools } = context;
-  const subject = args[2] as { name?: unknown; type?: string } | undefined;
-  const toolCall = (args.at(-1) as { toolCall?: { callId?: unknown } } | undefined)?.toolCall?.callId;
-  if (event === 'agent_handoff' && run) {
-    run.handOff(subject?.name);
-    context.scope = run.scope;
-  } else if (event === 'agent_tool_start' && subject?.type === 'function') {
-    const tool = Run.open('step', subject.name);
-    if (!tool) return;
-    tools.set(toolCall, tool);
-    // Each function tool has an async function of its own, which has awaited by now: its siblings are not affected.
-    const toolContext: ToolContext = { scope: tool.scope, tools };
-    contextStorage.enterWith(toolContext);
-  } else if (event === 'agent_tool_end') {
-    // The runner has turned any error into a message for the model.
-    tools.get(toolCall)?.end('ok');
-    tools.delete(toolCall);
-  }
+  if (!context?.run) return;
+  context.run.handOff(next?.name);
+  context.scope = context.run.scope;
 });
 
 function patchRunner(prototype: Runner): void {
@@ -133,7 +113,7 @@ function patchRunner(prototype: Runner): void {
     'emit',
     (original) =>
       function (this: Runner, event, ...args) {
-        heard(event, args);
+        if (event === 'agent_handoff') handOff(args[2] as Agent | undefined);
         return original.call(this, event, ...args);
       },
   );
@@ -187,9 +167,21 @@ function patchModel(prototype: Model): void {
   );
 }
 
+/** It resolves if the tool's error has become a message for the model, and rejects if the run is to fail. */
+function watchTool(original: InvokeTool): InvokeTool {
+  return (invocation) => within(openStep(invocation?.tool?.name), () => original(invocation));
+}
+
 const PACKAGE = '@openai/agents';
 
-export const OPENAI_AGENTS_PATCHES = [
+export const OPENAI_AGENTS_PATCHES: ModulePatch[] = [
+  {
+    name: PACKAGE,
+    file: /^@openai\/agents-core\/dist\/tool\.m?js$/,
+    bindings: ['exports'],
+    replaces: ['invokeFunctionTool'],
+    apply: (bindings) => replaceFunction(bindings, 'invokeFunctionTool', watchTool),
+  },
   classPatch(PACKAGE, /^@openai\/agents-core\/dist\/run\.m?js$/, 'Runner', ['run', 'emit'], patchRunner),
   ...['Responses', 'ChatCompletions'].map((api) =>
     classPatch(

@@ -120,3 +120,5 @@ export class Run {
     this.#pipeline?.end(result, error);
   }
 }
+
+export const openStep = safely((name: unknown) => Run.open('step', name));

@@ -53,6 +53,10 @@ main({
     return (await new Runner().run(writer, state)).finalOutput;
   },
   rethrown: (m) => run(make('writer', m, 'REFUSED')),
+  rethrownByTool(m) {
+    const research = lookup(() => run(make('researcher', m, 'REFUSED')), { errorFunction: null });
+    return run(make('writer', m, 'use:lookup', { tools: [research] }));
+  },
   failedStream: (m) => read(textOf(make('writer', m, 'REFUSED'))),
   abort(m) {
     const { signal, fetch } = abortOnRequest();

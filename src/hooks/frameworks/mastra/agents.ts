@@ -3,7 +3,7 @@ import type { Scope } from '../../../tracking/scope.js';
 import { before, patch } from '../../patch.js';
 import { type Ending, endWithValue, within } from '../follow.js';
 import { Retries } from '../retries.js';
-import { Run, safely } from '../run.js';
+import { openStep, Run, safely } from '../run.js';
 import { whenRead } from '../when-read.js';
 
 export type Method<Result> = (...args: unknown[]) => Promise<Result>;
@@ -121,8 +121,6 @@ const STREAM: Ending<Stream> = {
   },
   threw: ANSWER.threw,
 };
-
-export const openStep = safely((name: string) => Run.open('step', name));
 
 /** Mastra hands a tool's error to the model, whether it was thrown or returned. */
 const TOOL: Ending<unknown> = { threw: (run, error) => run.caught(error) };

@@ -2,8 +2,8 @@
 import { currentScope } from '../../../tracking/context.js';
 import { patch } from '../../patch.js';
 import { within } from '../follow.js';
-import { Run, safely } from '../run.js';
-import { currentAgent, endRetries, type Method, openStep, runModelStep } from './agents.js';
+import { openStep, Run, safely } from '../run.js';
+import { currentAgent, endRetries, type Method, runModelStep } from './agents.js';
 
 interface Engine {
   executeSleepDuration: Method<unknown>;
