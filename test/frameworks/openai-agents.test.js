@@ -1,5 +1,6 @@
-import { test } from 'vitest';
-import { expectCases, expectOrphan, expectUnchanged, ok } from './support.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { startSink } from '#support/otlp-sink.js';
+import { expectCases, expectOrphan, expectUnchanged, ok, runCases } from './support.js';
 
 const APP = 'openai-agents';
 const writerEnds = (result) => ({ scopes: [`agent writer ${result}`, `pipeline flow ${result}`] });
@@ -69,3 +70,12 @@ test('labels calls in a bundle, and leaves the judging to explicit scopes', () =
     },
     { as: 'bundled' },
   ));
+
+test('nests spans under their tool, in an app that shares our OpenTelemetry', async () => {
+  const sink = await startSink();
+  onTestFinished(() => sink.close());
+  await runCases(APP, ['ownSpan'], { preload: 'ratewatch/register-sdk', env: sink.env });
+  expect(sink.spansNamed('own work').map((span) => sink.parentOf(span).name)).toEqual([
+    expect.stringContaining('lookup'),
+  ]);
+});

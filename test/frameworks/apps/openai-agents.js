@@ -6,6 +6,7 @@ import {
   setTraceProcessors,
   tool,
 } from '@openai/agents';
+import { trace } from '@opentelemetry/api';
 import OpenAI from 'openai';
 import { agent, pipeline } from 'ratewatch';
 import { z } from 'zod';
@@ -43,6 +44,8 @@ main({
   streamedHandoff: (m) =>
     read(textOf(make('triage', m, 'use:transfer_to_writer', { handoffs: [make('writer', m, 'write')] }))),
   explicit: (m) => pipeline('mine', () => agent('boss', () => run(make('writer', m, 'write')))),
+  ownSpan: (m) =>
+    run(make('writer', m, 'use:lookup', { tools: [lookup(() => trace.getTracer('app').startSpan('own work').end())] })),
   runnerRetries: (m) => run(make('writer', m, 'LIMITED', RUNNER_RETRIES)),
   streamedRetries: (m) => read(textOf(make('writer', m, 'LIMITED', { ...RUNNER_RETRIES, ...CHAT }))),
   async approval(m) {
