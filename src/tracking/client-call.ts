@@ -66,13 +66,13 @@ export class ClientCall {
     return byTicket.get(ticket);
   }
 
+  awaitRetry(): void {
+    if (this.ticket) byTicket.set(this.ticket, this);
+  }
+
   /** Its call has ended well. The library's timers and sockets keep this in memory for long after, by their context. */
   letGo(): void {
     if (this.settled && !this.options.framework) this.call = this.ticket = undefined;
-  }
-
-  awaitRetry(): void {
-    if (this.ticket) byTicket.set(this.ticket, this);
   }
 
   /** What `body` was made from, if nothing has changed it since. */

@@ -2,14 +2,12 @@ import { clearTimeout, setTimeout } from '../../platform/clock.js';
 import type { Attempt, BodyHandle } from '../../tracking/attempt.js';
 import { endUnattended } from '../../tracking/body-check.js';
 import type { Passage } from '../../tracking/gate.js';
-import type { StreamObserver } from './stream-observers.js';
+import type { Stream, StreamObserver } from './web-streams/observers.js';
 
 const MAX_SALVAGE_BYTES = 64 * 1024;
 const MAX_SALVAGE_MS = 250;
 /** Node's fetch cancels the body of a collected response with this reason. */
 const COLLECTED = 'Response object has been garbage collected';
-
-type Stream = ReadableStream<Uint8Array>;
 
 /** Tells an attempt what becomes of the body of its `Response`. */
 export class FetchBody implements StreamObserver, BodyHandle {

@@ -7,7 +7,7 @@ import { patch, type Undo, undoAll } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { FetchBody } from './fetch-body.js';
 import { headerSource } from '../../providers/headers.js';
-import { observeStream, unpatchStreams } from './web-streams.js';
+import { observeStream, unpatchStreams } from './web-streams/patches.js';
 
 export type { Fetch };
 

@@ -15,7 +15,7 @@ import { lightTracer } from './light-tracer.js';
 import { createSpanExporter } from './span-exporters.js';
 import { SpanQueue } from './span-queue.js';
 
-/** About 35,000 calls. They wait in the batches that they came in, which are smaller than their spans. */
+/** About 40,000 calls. They wait in the batches that they came in, which are smaller than their spans. */
 const MAX_BACKLOG_BYTES = 32 * 1024 * 1024;
 const MAX_SCOPES = 1000;
 

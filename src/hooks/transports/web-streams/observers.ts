@@ -1,3 +1,8 @@
+import { reportBug } from '../../../platform/terminal.js';
+
+export type Stream = ReadableStream<Uint8Array>;
+export type PipeOptions = { preventCancel?: boolean } | undefined;
+
 export interface StreamObserver {
   /** The app has asked for a chunk. */
   asked(): void;
@@ -11,7 +16,15 @@ export interface StreamObserver {
   released?(): void;
   /** Whether it would take over the cancelling of the stream, by `interceptCancel`. */
   readonly interceptsCancel?: boolean;
-  interceptCancel?(stream: ReadableStream<Uint8Array>, reason: unknown): void;
+  interceptCancel?(stream: Stream, reason: unknown): void;
+}
+
+export function tell(observer: StreamObserver, what: 'failed' | 'cancelled', detail: unknown): void {
+  try {
+    observer[what](detail);
+  } catch (error) {
+    reportBug('reading a body', error);
+  }
 }
 
 /** A constructor that returns another object, so that a subclass's fields land on that one. */
