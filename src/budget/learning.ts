@@ -1,6 +1,7 @@
 // Turns what a provider says about a limit into a meter, and corrects that meter from each later response.
 import type { LimitReading } from '../events/events.js';
-import { dropExpired, holdUntil, refill, roomAt, spend } from './meters.js';
+import type { Failure } from '../events/outcomes.js';
+import { dropExpired, holdEvenly, holdUntil, refill, roomAt, spend } from './meters.js';
 import type { Bucket, FixedWindow, Meter, SlidingWindow } from './meters.js';
 
 interface Sample {
@@ -24,7 +25,8 @@ export interface Witness {
   sentSince: number;
   /** The most that the provider may not have counted yet. */
   uncounted: number;
-  retryAfterMs?: number;
+  /** Why the provider refused it, if it did. */
+  failure?: Failure;
 }
 
 type Reading = LimitReading & { limit: number; remaining: number };
@@ -84,8 +86,11 @@ function correctSliding(meter: SlidingWindow, { limit, remaining }: Reading, wit
   dropExpired(meter, now);
   const room = roomAt(meter, now, 0);
   if (room > remaining) {
-    if (witness.retryAfterMs === undefined) spend(meter, room - remaining, now);
-    else holdUntil(meter, room - remaining, now + witness.retryAfterMs);
+    const { failure } = witness;
+    if (failure?.retryAfterMs !== undefined) holdUntil(meter, room - remaining, now + failure.retryAfterMs);
+    // Others used it at times unknown. To take it all for new would stop the pool for a whole window.
+    else if (failure?.class === 'rate_limited') holdEvenly(meter, room - remaining, now);
+    else spend(meter, room - remaining, now);
     return;
   }
   let returned = remaining - witness.uncounted - room;

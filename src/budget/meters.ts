@@ -101,6 +101,14 @@ export function holdUntil(meter: SlidingWindow, amount: number, until: number): 
   meter.used += amount;
 }
 
+/** Records use that comes back evenly over the next window. */
+export function holdEvenly(meter: SlidingWindow, amount: number, now: number): void {
+  const slotMs = meter.windowMs / SLOTS_PER_WINDOW;
+  const present = Math.floor(now / slotMs);
+  for (let slot = 1; slot <= SLOTS_PER_WINDOW; slot++)
+    holdUntil(meter, amount / SLOTS_PER_WINDOW, (present + slot) * slotMs);
+}
+
 export function dropExpired(meter: SlidingWindow, now: number): void {
   for (let oldest = meter.uses[0]; oldest && oldest[0] <= now; oldest = meter.uses[0]) {
     meter.used -= oldest[1];

@@ -26,7 +26,7 @@ function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }:
     const sentSince = (ledger.spent[kind] ?? 0) - (ticket.spentAfter[kind] ?? 0);
     const stillToCome = kind === 'output_tokens' ? (ticket.charge[kind] ?? 0) : 0;
     const uncounted = sentSince + (ticket.unansweredBefore[kind] ?? 0) + stillToCome;
-    const witness = { ...ticket, sentSince, uncounted, retryAfterMs: failure?.retryAfterMs };
+    const witness = { ...ticket, sentSince, uncounted, failure };
     ledger.learned[key] = learn(ledger.learned[key], { ...reading, limit, remaining }, witness, now);
   }
 }

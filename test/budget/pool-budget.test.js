@@ -224,6 +224,14 @@ describe('learning', () => {
     expect(records.map((record) => record.at)).toEqual([...Array(5).fill(20_000), ...Array(3).fill(undefined)]);
   });
 
+  test('what a 429 with no wait says that others have used comes back bit by bit', () => {
+    const { clock, ask, askMany } = setUp();
+    ask().lease.release({ failure: { class: 'rate_limited', status: 429 }, limits: [perMinute('requests', 1000)] });
+    const records = askMany(200);
+    clock.advanceTo(6000);
+    expect(admitted(records)).toBe(100);
+  });
+
   test('an exhausted quota turns everyone away, and is tried again a minute later', () => {
     const { clock, ask } = setUp({ concurrency: 1 });
     const [first, waiting] = [ask(), ask()];
