@@ -10,7 +10,7 @@ import { type Installed, installed } from './installed.js';
 export type Fit = 'fits' | 'misfit' | 'unloadable';
 
 const [name = ''] = process.argv.slice(2);
-const patches = MODULE_PATCHES.filter((patch) => patch.name === name);
+const patches = MODULE_PATCHES.filter((patch) => patch.name === name && !patch.searches);
 const fitted = new Set<ModulePatch>();
 let misfit = false;
 

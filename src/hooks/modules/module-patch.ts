@@ -4,6 +4,8 @@ export interface ModulePatch {
   name: string;
   /** Matches the end of the file's path, after `node_modules/`. */
   file: RegExp;
+  /** It looks through many files for what another patch vouches for, so `doctor` need not load them all. */
+  searches?: true;
   /** Top-level names in that file. Each is handed over, or `undefined` where the file lacks it. */
   bindings: readonly string[];
   /** Top-level functions in that file, which `apply` gets among the bindings and may assign to. */

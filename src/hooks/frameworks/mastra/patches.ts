@@ -29,6 +29,7 @@ const engine = classPatch(
 const engineInChunk: ModulePatch = {
   name: PACKAGE,
   file: /^@mastra\/core\/dist\/[^/]+\.c?js$/,
+  searches: true,
   bindings: [ENGINE],
   apply: (bindings) => !bindings[ENGINE] || engine.apply(bindings),
 };
