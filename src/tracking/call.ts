@@ -197,7 +197,7 @@ export class Call implements Undecided {
     this.event = event;
     listener.event(event);
 
-    if (event.outcome === 'ok') this.#owner?.letGo();
+    attempt.client?.callEnded(event.outcome === 'ok');
     if (!isTroubled(event)) return event.outcome === 'ok' ? scope?.progressed() : undefined;
     if (event.outlived && !info.stream) return;
     this.trouble = { call: event, fingerprint: scope && attempt.fingerprint() };

@@ -45,8 +45,7 @@ export class ClientCall {
 
   /** A body that the library has just built, and the object that it made it from. */
   built: { body: string; source: Json } | undefined;
-  /** The library's own object for this call, which it brings along if it tries again after it has settled. */
-  ticket: object | undefined;
+  #ticket: object | undefined;
 
   constructor(options: ClientCallOptions) {
     const context = contextStorage.getStore();
@@ -66,13 +65,21 @@ export class ClientCall {
     return byTicket.get(ticket);
   }
 
-  awaitRetry(): void {
-    if (this.ticket) byTicket.set(this.ticket, this);
+  /** `ticket` is the library's own object for the call, which it brings along if it tries again after it has settled. */
+  mayReturnWith(ticket: object): void {
+    const attempt = this.call?.attempt;
+    if (attempt && !attempt.done && !attempt.streaming) this.#ticket = ticket;
   }
 
-  /** Its call has ended well. The library's timers and sockets keep this in memory for long after, by their context. */
-  letGo(): void {
-    if (this.settled && !this.options.framework) this.call = this.ticket = undefined;
+  awaitRetry(): void {
+    if (this.#ticket) byTicket.set(this.#ticket, this);
+    this.#ticket = undefined;
+  }
+
+  /** The library's timers and sockets keep this in memory long after the call, by their async context. */
+  callEnded(well: boolean): void {
+    this.#ticket = undefined;
+    if (well && this.settled && !this.options.framework) this.call = undefined;
   }
 
   /** What `body` was made from, if nothing has changed it since. */

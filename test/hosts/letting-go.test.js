@@ -38,3 +38,27 @@ test('a body is free again once a pipe that may not cancel it has stopped', asyn
   });
   expect(app.stdout).toBe('AbortError\nfalse false\n');
 });
+
+test('no prompt is held once its call is over, though its socket lives on', async () => {
+  const { simulator, variables } = await setUpHost();
+  simulator.script('empty', { empty: true });
+  const app = await runApp({
+    nodeArgs: ['--expose-gc'],
+    env: variables,
+    source: `
+      import { setImmediate } from 'node:timers/promises';
+      import OpenAI from 'openai';
+      const client = new OpenAI({ baseURL: process.env.BASE_URL, apiKey: 'test' });
+      async function ask(content, stream) {
+        const messages = [{ role: 'user', content }];
+        const answer = await client.chat.completions.create({ model: 'm', messages, stream });
+        if (stream) for await (const _ of answer);
+        return new WeakRef(messages);
+      }
+      const prompts = await Promise.all([ask('answered'), ask('empty'), ask('streamed', true)]);
+      for (let turn = 0; turn < 5; turn++) await setImmediate().then(() => gc());
+      console.log(prompts.filter((prompt) => prompt.deref()).length);`,
+  });
+  expect(app.calls.map(({ outcome }) => outcome).sort()).toEqual(['empty', 'ok', 'ok']);
+  expect(app.stdout).toBe('0\n');
+});

@@ -50,7 +50,7 @@ function patchClient(prototype: Client): void {
             // The time allowed for the body is counted from here, and must leave out a wait at the gate.
             if (client.admittedAt && response.startTime) response.startTime = client.admittedAt;
             // A retry after the body of a 200 has failed comes from outside this async context.
-            client.ticket = response.options;
+            client.mayReturnWith(response.options);
             const { streamIdleTimeout = this.streamIdleTimeout } = response.options;
             client.options.idleTimeoutMs = streamIdleTimeout;
           },
