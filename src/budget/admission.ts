@@ -22,19 +22,14 @@ const RAMP_STEP_MS = 2000;
 const RAMP_GROWTH = 3;
 /** An error shows nothing of the room that is left, so errors widen the probing only this far. */
 const MOST_FOR_ERRORS = 7;
-/** A hurried request waits only about as long as a refusal takes. Then this many may be out, and twice as many each step. */
-const HURRIED_BURST = 16;
-const HURRIED_STEP_MS = 100;
 const HELD_BACK: Failure = { class: 'rate_limited' };
 
-function rampWait(ledger: Ledger, unanswered: number, { hurried }: Claim, now: number): number {
+function rampWait(ledger: Ledger, unanswered: number, now: number): number {
   if (!ledger.ramp || unanswered <= 0) return 0;
   const { from, answers, errors } = ledger.ramp;
   if (answers > 0 && metersOf(ledger).length > 0) return 0;
   const earned = Math.max(answers * RAMP_GROWTH, Math.min(errors?.count ?? 0, MOST_FOR_ERRORS));
-  const patientMs = (unanswered - earned) * RAMP_STEP_MS;
-  const doublings = Math.max(0, Math.ceil(Math.log2((unanswered + 1) / HURRIED_BURST)));
-  return from + Math.min(patientMs, hurried ? (1 + doublings) * HURRIED_STEP_MS : Infinity) - now;
+  return from + (unanswered - earned) * RAMP_STEP_MS - now;
 }
 
 function limitObstacle(
@@ -100,7 +95,7 @@ export function obstacleTo(
   }
   const paceMs = Math.max(
     ledger.gapMs > 0 ? ledger.lastSentAt + ledger.gapMs * weight - now : 0,
-    rules.probe ? rampWait(ledger, unanswered, claim, now) : 0,
+    rules.probe ? rampWait(ledger, unanswered, now) : 0,
   );
   if (paceMs > 0) return { waitMs: paceMs, failure: pause?.failure ?? HELD_BACK };
   return limitObstacle(ledger, claim.charge, ahead, now, left);

@@ -25,8 +25,6 @@ export interface Claim {
   rank: number;
   since: number;
   charge: Charge;
-  /** Its caller's deadline is running, and may be too near to wait out the answer to another request. */
-  hurried?: boolean;
 }
 
 /** What one process has under way. */

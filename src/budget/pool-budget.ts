@@ -32,8 +32,6 @@ export interface BudgetRequest {
   credential?: Credential;
   priority?: Priority;
   maxWaitMs?: number;
-  /** Its caller's deadline is running, so it waits only briefly for a cold pool's first answer. */
-  hurried?: boolean;
   /** For a retry: when its call first joined the line. */
   since?: number;
   /** Exactly one of these is called, perhaps before `request` returns, unless the request is withdrawn first. */
@@ -111,13 +109,13 @@ export class PoolBudget {
 
   /** Joins the line. Gives a function that withdraws the request, if it is still waiting. */
   request(request: BudgetRequest): () => void {
-    const { charge, credential, hurried, priority = 'normal', maxWaitMs = Infinity } = request;
+    const { charge, credential, priority = 'normal', maxWaitMs = Infinity } = request;
     const joinedAt = this.#clock.now();
     const rank = RANKS[priority];
     const since = request.since ?? joinedAt;
     const deadline = joinedAt + maxWaitMs;
     const quotaLeft = () => this.#standings.left(credential, this.#clock.now());
-    const waiter: Waiter = { request, charge, rank, since, joinedAt, deadline, hurried, quotaLeft, left: false };
+    const waiter: Waiter = { request, charge, rank, since, joinedAt, deadline, quotaLeft, left: false };
     const full = this.#line.length >= (this.#options.maxWaiting ?? Infinity);
     this.#line.add(waiter);
 

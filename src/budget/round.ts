@@ -7,7 +7,6 @@ import type { Line, Queued } from './line.js';
 
 export interface Candidate<Self> extends Queued<Self> {
   deadline: number;
-  hurried?: boolean;
   /** What its credential was last told is left. */
   quotaLeft(): Charge | undefined;
 }
@@ -40,11 +39,10 @@ export function playRound<T extends Candidate<T>>(
 
   for (let turn = cursor.peek(now - skewMs); turn; turn = cursor.peek(now - skewMs)) {
     const { entry } = turn;
-    const { charge, hurried } = entry;
-    const claim = { rank: turn.aged ? 0 : entry.rank, since: entry.since + skewMs, charge, hurried };
+    const claim = { rank: turn.aged ? 0 : entry.rank, since: entry.since + skewMs, charge: entry.charge };
     const obstacle = obstacleTo(ledger, rules, id, claim, now, entry.quotaLeft());
     if (!obstacle) {
-      round.admitted.push([entry, book(ledger, id, charge, now)]);
+      round.admitted.push([entry, book(ledger, id, entry.charge, now)]);
     } else if (isHopeless(obstacle, entry.deadline + skewMs - now)) {
       round.refused.push([entry, obstacle]);
     } else {

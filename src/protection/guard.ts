@@ -11,10 +11,11 @@ import type { AdmittedPassage } from './passage.js';
 import type { Pools } from './pools.js';
 import { isRetryable } from './retry-policy.js';
 import { systemClock } from './system-clock.js';
-import type { Patience } from './waiting.js';
+import type { Signal } from './waiting.js';
 
 /** How one client or transport sends a request, whose result is a `T`. */
-export interface Channel<T> extends Patience {
+export interface Channel<T> {
+  signal: Signal;
   send(request: ModelRequest): Promise<T>;
   /** False once the client's own timer or connection is spent. */
   canResend?(): boolean;
@@ -102,7 +103,7 @@ export class Guard {
     const mayRetry = !noRetries || client.owner !== client || isLangChain(call.original);
     if (call.rules.retries) judgeReturn(call);
     for (;;) {
-      const passage = await call.admit(channel);
+      const passage = await call.admit(channel.signal);
       const context = { scope: client.scope, client, passage };
       client.admittedAt = Date.now();
       let result: T;

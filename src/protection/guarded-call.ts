@@ -19,7 +19,7 @@ import { beyondLimits, expectedFacts, fitCeiling } from './prompt-check.js';
 import { Recorder } from './recorder.js';
 import { isRetryable } from './retry-policy.js';
 import { rulesFor, type Rules } from './rules.js';
-import { sleepUntil, waitInLine, type Patience } from './waiting.js';
+import { sleepUntil, waitInLine, type Signal } from './waiting.js';
 
 /** AWS takes a signature for five minutes. */
 const SIGNATURE_LIFE_MS = 240_000;
@@ -61,11 +61,11 @@ export class GuardedCall implements Traveller {
   }
 
   /** Waits until the next attempt may go. Rejects, and ends the call, if it may not or the signal aborts. */
-  async admit(patience: Patience): Promise<AdmittedPassage> {
+  async admit(signal: Signal): Promise<AdmittedPassage> {
     try {
       this.#chain ??= new ModelChain(this.#withinCeiling());
-      await sleepUntil(this.#notBefore, patience.signal);
-      const admission = await this.#awaitTurn(this.#chain, patience);
+      await sleepUntil(this.#notBefore, signal);
+      const admission = await this.#awaitTurn(this.#chain, signal);
       this.#attempts += 1;
       return (this.passage = new AdmittedPassage(this, admission));
     } catch (error) {
@@ -146,7 +146,7 @@ export class GuardedCall implements Traveller {
     return outlook;
   }
 
-  async #awaitTurn(chain: ModelChain, { signal, hurried }: Patience): Promise<Admission> {
+  async #awaitTurn(chain: ModelChain, signal: Signal): Promise<Admission> {
     const { priority, pacing, promptChecks, fallbackAfterMs, maxWaitMs } = this.rules;
     const { credential } = this.original;
     const joinedAt = now();
@@ -166,7 +166,7 @@ export class GuardedCall implements Traveller {
       if (!pacing) return { request, pool, charge };
 
       const patienceMs = Math.max(0, Math.min(deadline - now(), provisional ? fallbackAfterMs : Infinity));
-      const asking = { charge, credential, priority, hurried, maxWaitMs: patienceMs, since: this.askedAt };
+      const asking = { charge, credential, priority, maxWaitMs: patienceMs, since: this.askedAt };
       const waiting = waitInLine(pool, asking, signal, () => this.pools.of(request) === pool);
       const turn = await waiting.catch((reason: unknown) => {
         // An abort that comes while a cold pool is being probed has no limit behind it.

@@ -5,13 +5,6 @@ import { systemClock } from './system-clock.js';
 
 export type Signal = AbortSignal | null | undefined;
 
-/** What can end a caller's wait. */
-export interface Patience {
-  signal: Signal;
-  /** The signal may well be a deadline, which runs during the wait. */
-  hurried?: boolean;
-}
-
 /** One listener for each signal, however many wait on it, since Node warns of a leak at eleven. */
 const abortTasks = new WeakMap<AbortSignal, Set<() => void>>();
 

@@ -61,24 +61,6 @@ test("the answer that a client's own fetch gets by retrying is not asked for aga
   expect(simulator.requests).toHaveLength(2);
 });
 
-test('a cold burst whose deadlines are running does not wait for the first answer', async () => {
-  const simulator = await simulatorForTest();
-  const names = ['fetch', 'ai-chat', 'gemini'];
-  // Nothing is answered until all have come, so the deadline is met only if they go without an answer.
-  let arrived = 0;
-  let release;
-  const hold = new Promise((resolve) => (release = resolve));
-  simulator.setReply(() => (++arrived === names.length * 10 && release(), { hold }));
-  const { result } = await runProtected(
-    simulator,
-    {},
-    `const clients = await Promise.all(${JSON.stringify(names)}.map((name) => open(name, { timeoutMs: 10_000 })));
-    const bursts = clients.map((client, index) => times(10, () => outcomeOf(() => client.ask({ model: 'm' + index }))));
-    return (await Promise.all(bursts)).flat().filter(({ value }) => value).length;`,
-  );
-  expect(result).toBe(30);
-});
-
 test('an equal request after a refused call of a framework is not refused for ever', async () => {
   const simulator = await simulatorForTest();
   simulator.script('busy', { rateLimit: 'requests', retryAfterMs: 1, times: 4 });

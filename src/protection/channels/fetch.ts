@@ -34,7 +34,6 @@ export function gatedFetch(guard: Guard, send: Fetch, beforeTimer?: AbortControl
       const response = guard.pass(original, {
         ...FETCH_CHANNEL,
         signal,
-        hurried: !!init?.signal && !beforeTimer && !alwaysHasSignal(original),
         send: (request) => (request.url === url && request.body === seen ? unchanged() : changed(request)),
         canResend: () => !beforeTimer?.signal.aborted && (seen !== undefined || body instanceof Blob),
       });
@@ -46,11 +45,6 @@ export function gatedFetch(guard: Guard, send: Fetch, beforeTimer?: AbortControl
     if (!(body instanceof ReadableStream) || body.locked) return pass(undefined);
     return new Response(body).arrayBuffer().then((bytes) => pass(new Uint8Array(bytes), new Uint8Array(bytes)));
   };
-}
-
-/** The clients of openai, Anthropic, Groq and Cohere put a signal on every request, for a timeout of minutes. */
-function alwaysHasSignal({ headers }: ModelRequest): boolean {
-  return !!headers.get('x-stainless-lang') || !!headers.get('x-fern-language');
 }
 
 function snapshot(init: RequestInit | undefined): RequestInit | undefined {
