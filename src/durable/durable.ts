@@ -1,4 +1,5 @@
 // The public functions. All else is loaded when they are first used.
+import { PRIORITIES } from '../events/events.js';
 import { activeRuntime, type ScopeOptions } from '../events/runtime.js';
 import { setTimeout } from '../platform/clock.js';
 import { reportBug } from '../platform/terminal.js';
@@ -66,7 +67,7 @@ export function durable<Input = void, Result = unknown>(
 
 function checkScope(scope: ScopeOptions): ScopeOptions {
   const { priority = 'normal', stuckMs = 1 } = scope;
-  if (!['high', 'normal', 'low'].includes(priority)) throw new TypeError("priority must be 'high', 'normal' or 'low'.");
+  if (!PRIORITIES.includes(priority)) throw new TypeError("priority must be 'high', 'normal' or 'low'.");
   checkWhole('stuckMs', stuckMs, 1);
   return scope;
 }

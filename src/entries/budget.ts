@@ -1,6 +1,5 @@
+import { PRIORITIES } from '../events/events.js';
 import { activeRuntime, type BudgetLease, type BudgetRequest } from '../events/runtime.js';
-
-const PRIORITIES: unknown[] = [undefined, 'high', 'normal', 'low'];
 
 function checkAmounts(where: string, amounts: Record<string, unknown>): void {
   for (const [name, amount] of Object.entries(amounts)) {
@@ -17,7 +16,7 @@ export const budget = {
   async acquire(request: BudgetRequest): Promise<BudgetLease> {
     const { model, priority, inputTokens, outputTokens, maxWaitMs } = request ?? {};
     if (typeof model !== 'string' || model === '') throw new TypeError('ratewatch: acquire() expects a model');
-    if (!PRIORITIES.includes(priority)) {
+    if (priority !== undefined && !PRIORITIES.includes(priority)) {
       throw new TypeError("ratewatch: acquire() expects priority to be 'high', 'normal' or 'low'");
     }
     checkAmounts('acquire', { inputTokens, outputTokens, maxWaitMs });

@@ -1,4 +1,4 @@
-import type { ScopeKind } from '../events/events.js';
+import { PRIORITIES, type ScopeKind } from '../events/events.js';
 import { activeRuntime, type ScopeOptions } from '../events/runtime.js';
 
 export interface ScopeFunction<Options> {
@@ -6,7 +6,6 @@ export interface ScopeFunction<Options> {
   <T>(name: string, options: Options, work: () => T): T;
 }
 
-const PRIORITIES: unknown[] = [undefined, 'high', 'normal', 'low'];
 const NO_OPTIONS: ScopeOptions = {};
 
 function scopeFunction<Options extends ScopeOptions>(kind: ScopeKind): ScopeFunction<Options> {
@@ -19,7 +18,7 @@ function scopeFunction<Options extends ScopeOptions>(kind: ScopeKind): ScopeFunc
     const options = typeof second === 'function' ? NO_OPTIONS : (second ?? NO_OPTIONS);
     expect(typeof name === 'string' && name !== '', 'a name as its first argument');
     expect(typeof work === 'function', 'a function as its last argument, as in () => work()');
-    expect(PRIORITIES.includes(options.priority), "priority to be 'high', 'normal' or 'low'");
+    expect(PRIORITIES.includes(options.priority ?? 'normal'), "priority to be 'high', 'normal' or 'low'");
     expect(options.stuckMs === undefined || options.stuckMs > 0, 'stuckMs to be a number of milliseconds above 0');
     const runtime = activeRuntime();
     return runtime ? runtime.runScope(kind, name, options, work!) : work!();

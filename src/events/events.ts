@@ -3,7 +3,8 @@
 import type { AnomalyKind, Failure, LimitKind, Outcome, Severity } from './outcomes.js';
 
 export type ScopeKind = 'pipeline' | 'agent' | 'step';
-export type Priority = 'high' | 'normal' | 'low';
+export const PRIORITIES = ['high', 'normal', 'low'] as const;
+export type Priority = (typeof PRIORITIES)[number];
 export type Operation = 'chat' | 'text_completion' | 'generate_content' | 'embeddings' | 'rerank';
 
 /** The names that label some work. A scope's place includes the scope itself. */

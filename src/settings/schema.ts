@@ -1,4 +1,5 @@
 import type { z as Zod } from 'zod';
+import { PRIORITIES } from '../events/events.js';
 import { ANOMALY_SEVERITIES, type AnomalyKind } from '../events/outcomes.js';
 import type { Settings } from './settings.js';
 import { readAsVariable, readNumber, VARIABLES } from './variables.js';
@@ -17,7 +18,7 @@ export function fileSchema(z: typeof Zod) {
   const flag = z.preprocess((value) => readAsVariable('quiet', String(value)), z.boolean('expected true or false'));
   const amountOrNone = z.preprocess(toNumber, z.int(ZERO_OR_MORE).nonnegative(ZERO_OR_MORE));
   const bounds = { maxWaitMs: amountOrNone, maxPromptTokens: amount, fallbackAfterMs: amountOrNone };
-  const priority = z.preprocess(lowerCase, z.enum(['high', 'normal', 'low'], 'expected high, normal or low'));
+  const priority = z.preprocess(lowerCase, z.enum(PRIORITIES, 'expected high, normal or low'));
 
   function likeVariable<Key extends keyof typeof VARIABLES>(key: Key) {
     return z.preprocess(

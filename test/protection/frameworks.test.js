@@ -12,7 +12,6 @@ const APP = `
   const agents = await import('@openai/agents');
   const { OpenAI } = await import('openai');
   const { Agent } = await import('@mastra/core/agent');
-  await import('@mastra/core/workflows');
   agents.setTraceProcessors([]);
   const frameworks = {
     langgraph(model) {
