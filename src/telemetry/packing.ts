@@ -141,20 +141,28 @@ function item(cells: Cells, it: Item): Item {
   return cells.json(it);
 }
 
-/** Takes each item as it comes, so that none is held in memory. */
+/** Packed one by one, between calls, each item finds the processor's caches cold. Held for long, they burden the collector. */
+const GROUP_SIZE = 64;
+
 export class Packer {
   readonly #cells = new CellWriter();
+  readonly #group: Item[] = [];
   count = 0;
 
   add(value: Item): void {
-    item(this.#cells, value);
     this.count++;
+    if (this.#group.push(value) >= GROUP_SIZE) this.#packGroup();
   }
 
   /** Gives what was added, and begins again. */
   take(): Batch {
     this.count = 0;
+    this.#packGroup();
     return this.#cells.take();
+  }
+
+  #packGroup(): void {
+    for (const value of this.#group.splice(0)) item(this.#cells, value);
   }
 }
 
