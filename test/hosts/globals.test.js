@@ -86,6 +86,18 @@ test('a fetch that was there first, and is built on node:http, is counted once',
   expectWork(['main']);
 });
 
+test('bodies are read where a partial polyfill has parted the global readers from ReadableStream', async () => {
+  const { compare, expectWork } = await setUpHost();
+  const app = await compare({
+    'app.mjs': `${WORK}
+      globalThis.ReadableStreamDefaultReader = class { read() {} cancel() {} releaseLock() {} };
+      delete globalThis.ReadableStreamBYOBReader;
+      console.log(await work('main'));`,
+  });
+  expect(app.stdout).toBe(`${WORK_RESULT}\n`);
+  expectWork(['main']);
+});
+
 test('without a global fetch, other transports are watched', async () => {
   const { compare, sink } = await setUpHost();
   const files = {

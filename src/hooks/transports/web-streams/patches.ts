@@ -20,6 +20,8 @@ export function unpatchStreams(): void {
 
 function patchStreams(): Undo {
   const prototype = ReadableStream.prototype as Stream;
+  // Not by their global names, which an app that replaces `ReadableStream` may leave as they were.
+  const readers = [new ReadableStream().getReader(), new ReadableStream({ type: 'bytes' }).getReader({ mode: 'byob' })];
 
   /** Wraps a method whose result gives the chunks. */
   function afterwards<Result>(name: keyof Stream, observe: (result: Result, observer: StreamObserver) => void): Undo {
@@ -38,8 +40,7 @@ function patchStreams(): Undo {
 
   return undoAll([
     afterwards('getReader', Observed.set),
-    patchReaders(ReadableStreamDefaultReader.prototype),
-    patchReaders(ReadableStreamBYOBReader.prototype),
+    ...readers.map((reader) => patchReaders(Object.getPrototypeOf(reader))),
     patch(prototype as { values: Iterate }, 'values', observedIterate),
     patch(prototype as { [Symbol.asyncIterator]: Iterate }, Symbol.asyncIterator, observedIterate),
     afterwards('tee', observeBranches),
