@@ -1,7 +1,8 @@
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { resourceFromAttributes } from '@opentelemetry/resources';
+import { BasicTracerProvider } from '@opentelemetry/sdk-trace-base';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Packer, unpack } from '../../dist/telemetry/packing.js';
 import { lightTracer } from '../../dist/telemetry/worker/spans/light-tracer.js';
 import { encodeSpans } from '../../dist/telemetry/worker/spans/protobuf.js';
@@ -109,4 +110,23 @@ test("any spans are encoded as OpenTelemetry's own encoder would", () => {
     expect(Math.max(...ours.times.map((it, index) => Math.abs(it - theirs.times[index])))).toBeLessThan(1000);
   };
   fc.assert(fc.property(attributes, fc.array(span, { minLength: 1, maxLength: 4 }), agrees), SEEDED);
+});
+
+test.for([
+  'OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT=3',
+  'OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT=0',
+  'OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT=2',
+  'OTEL_SPAN_EVENT_COUNT_LIMIT=2',
+  'OTEL_SPAN_EVENT_COUNT_LIMIT=0',
+])("a span keeps what OpenTelemetry's own would under %s", (setting) => {
+  vi.stubEnv(...setting.split('='));
+  onTestFinished(() => vi.unstubAllEnvs());
+  function kept(span) {
+    span.setAttribute('text', 'gpt-5').setAttribute('list', ['length', 'stop']).setAttribute('number', 12345);
+    for (const name of ['first', 'second', 'third']) span.addEvent(name, {}, Date.now());
+    const { attributes, events, droppedAttributesCount, droppedEventsCount } = span;
+    return { attributes, events: events.map(({ name }) => name), droppedAttributesCount, droppedEventsCount };
+  }
+  const ours = lightTracer(resourceFromAttributes({}), () => {})({ name: 'span', kind: 0, at: Date.now() });
+  expect(kept(ours)).toEqual(kept(new BasicTracerProvider().getTracer('theirs').startSpan('span')));
 });

@@ -17,12 +17,18 @@ import type { SpanStart, WritableSpan } from '../../mapping/span-source.js';
 export interface Origin {
   resource: Resource;
   scope: InstrumentationScope;
+  /** A `valueLength` of 0 is no limit, as in the SDK. */
   limits: { attributes: number; valueLength: number; events: number };
   onEnd(span: LightSpan): void;
 }
 
 const UNSET: SpanStatus = { code: SpanStatusCode.UNSET };
 const NONE: never[] = [];
+
+function shortened(value: AttributeValue, length: number): AttributeValue {
+  const cut = (item: unknown) => (typeof item === 'string' ? item.slice(0, length) : item);
+  return (Array.isArray(value) ? value.map(cut) : cut(value)) as AttributeValue;
+}
 
 /**
  * A span that costs a fraction of the SDK's, which checks and copies whatever it is given. Our encoder reads its plain
@@ -63,7 +69,7 @@ export class LightSpan implements WritableSpan, ReadableSpan {
   setAttribute(name: string, value: AttributeValue): this {
     const { keys, origin } = this;
     const { attributes, valueLength } = origin.limits;
-    const kept = typeof value === 'string' && value.length > valueLength ? value.slice(0, valueLength) : value;
+    const kept = valueLength > 0 ? shortened(value, valueLength) : value;
     const known = keys.indexOf(name);
     if (known !== -1) this.values[known] = kept;
     else if (keys.length >= attributes) this.droppedAttributesCount++;
@@ -80,8 +86,11 @@ export class LightSpan implements WritableSpan, ReadableSpan {
   }
 
   addEvent(name: string, attributes: Attributes, at: number): this {
-    if (this.events.length >= this.origin.limits.events) this.droppedEventsCount++;
-    else this.events = [...this.events, { name, attributes, time: millisToHrTime(at) }];
+    this.events = [...this.events, { name, attributes, time: millisToHrTime(at) }];
+    if (this.events.length > this.origin.limits.events) {
+      this.events.shift();
+      this.droppedEventsCount++;
+    }
     return this;
   }
 

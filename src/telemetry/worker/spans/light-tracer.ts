@@ -7,7 +7,7 @@ import type { SpanSource } from '../../mapping/span-source.js';
 import { LightSpan, type Origin } from './light-span.js';
 
 const DEFAULT_COUNT_LIMIT = 128;
-const NO_LENGTH_LIMIT = 2 ** 30;
+const NO_LENGTH_LIMIT = 0;
 
 const attributeLimit = (what: string, fallback: number) =>
   wholeVariable(`OTEL_SPAN_ATTRIBUTE_${what}_LIMIT`, wholeVariable(`OTEL_ATTRIBUTE_${what}_LIMIT`, fallback, 0), 0);
