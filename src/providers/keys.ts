@@ -7,12 +7,13 @@ const KEY_IN_QUERY = /[?&](?:api-)?key=([^&#]+)/;
 
 /** The header that holds a request's key, or the empty string. */
 export function credentialIn(headers: HeaderSource): string {
-  return (
+  // `fetch` takes a Map for its headers, whose values need not be strings.
+  return String(
     headers.get('authorization') ??
-    headers.get('x-api-key') ??
-    headers.get('api-key') ??
-    headers.get('x-goog-api-key') ??
-    ''
+      headers.get('x-api-key') ??
+      headers.get('api-key') ??
+      headers.get('x-goog-api-key') ??
+      '',
   );
 }
 

@@ -21,6 +21,18 @@ test('a request is read as it was sent, though the app changes its object on the
   expect(app.calls.map(({ call }) => [call.model, call.maxTokens])).toEqual([['first', 5]]);
 });
 
+test("a request's getter runs only as often as the SDK runs it", async () => {
+  const { app, simulator } = await run(`
+    import OpenAI from 'openai';
+    let turn = 0;
+    const request = { get model() { return 'model-' + turn++; }, messages: [{ role: 'user', content: 'hello' }] };
+    const { completions } = new OpenAI({ baseURL: urls.openai, apiKey: 'key' }).chat;
+    await completions.create(request);
+    await completions.create(request);`);
+  expect(simulator.requests.map(({ rawBody }) => JSON.parse(rawBody).model)).toEqual(['model-0', 'model-1']);
+  expect(app.calls.map(({ call }) => call.model)).toEqual(['model-0', 'model-1']);
+});
+
 test.for(['globalThis', 'undici'])('the fetch of %s is recorded once over HTTP/2', async (owner) => {
   const { app, simulator } = await run(`
     import { connect } from 'node:net';
@@ -36,6 +48,13 @@ test.for(['globalThis', 'undici'])('the fetch of %s is recorded once over HTTP/2
     await dispatcher.close();`);
   expect(simulator.requests.map(({ headers }) => headers[':method'])).toEqual(['POST', 'POST', 'POST']);
   expect(app.attempts.map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'ok']);
+});
+
+test('a call is recorded whatever type its key was given in', async () => {
+  const { app } = await run(`
+    const headers = new Map([['x-api-key', 123456789]]);
+    await (await fetch(urls.openai + '/chat/completions', { method: 'POST', headers, body: '{"model":"m","messages":[]}' })).json();`);
+  expect(app.calls.map(({ outcome }) => outcome)).toEqual(['ok']);
 });
 
 test('a key that the server echoes as an id, a model or a finish reason goes no further', async () => {

@@ -24,11 +24,16 @@ interface Client extends RequestOptions {
   fetchWithTimeout(url: unknown, init?: RequestInit, ...rest: unknown[]): Promise<Response>;
 }
 
+/** Whether it can be read again with the same result, and without running the app's code. */
+function isPlain(request: unknown): request is object {
+  if (typeof request !== 'object' || request?.constructor !== Object || 'toJSON' in request) return false;
+  return !Object.keys(request).some((key) => Object.getOwnPropertyDescriptor(request, key)?.get);
+}
+
 const noteBody = guarded('an SDK hook', (request: unknown, body: unknown) => {
   const client = contextStorage.getStore()?.client;
-  const isPlain = typeof request === 'object' && request?.constructor === Object && !('toJSON' in request);
   // A copy, since the app may change its object for the next call while this one is on its way out.
-  if (client && isPlain && typeof body === 'string') client.built = { body, source: { ...request } };
+  if (client && typeof body === 'string' && isPlain(request)) client.built = { body, source: { ...request } };
 });
 
 function patchClient(prototype: Client): void {
