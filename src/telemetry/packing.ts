@@ -1,4 +1,4 @@
-// A batch crosses to the worker as numbers, since JSON for the events of every call was a tenth of the cost of watching.
+// A batch crosses to the worker as numbers, since writing and parsing JSON for the events of every call costs more.
 // Each kind of event is described once, as a copy through some cells: the app's thread puts each field in, and the
 // worker, which starts from a blank, takes it out. Rare events and rare fields still go as JSON.
 import type {

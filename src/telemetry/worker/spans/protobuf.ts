@@ -1,5 +1,5 @@
 // Our own spans as an OTLP request, by the field numbers of opentelemetry-proto v1. OpenTelemetry's encoder makes two
-// passes over each span, and was the largest single cost of a call. A test holds the two to the same result.
+// passes over each span, and costs about twice as much. A test holds the two to the same result.
 import type { Attributes, AttributeValue, Link, SpanStatus } from '@opentelemetry/api';
 import { hrTimeToNanoseconds, type InstrumentationScope } from '@opentelemetry/core';
 import type { TimedEvent } from '@opentelemetry/sdk-trace-base';
