@@ -18,7 +18,8 @@ function scopeFunction<Options extends ScopeOptions>(kind: ScopeKind): ScopeFunc
     const options = typeof second === 'function' ? NO_OPTIONS : (second ?? NO_OPTIONS);
     expect(typeof name === 'string' && name !== '', 'a name as its first argument');
     expect(typeof work === 'function', 'a function as its last argument, as in () => work()');
-    expect(PRIORITIES.includes(options.priority ?? 'normal'), "priority to be 'high', 'normal' or 'low'");
+    const { priority = 'normal' } = options;
+    expect(PRIORITIES.includes(priority), "priority to be 'high', 'normal' or 'low'");
     expect(options.stuckMs === undefined || options.stuckMs > 0, 'stuckMs to be a number of milliseconds above 0');
     const runtime = activeRuntime();
     return runtime ? runtime.runScope(kind, name, options, work!) : work!();

@@ -21,6 +21,7 @@ describe('without the preload', () => {
     [() => agent(() => 1), 'a name as its first argument'],
     [() => agent('a', Promise.resolve()), 'a function as its last argument'],
     [() => step('s', { priority: 'urgent' }, () => 1), "priority to be 'high', 'normal' or 'low'"],
+    [() => step('s', { priority: null }, () => 1), "priority to be 'high', 'normal' or 'low'"],
     [() => pipeline('p', { stuckMs: 0 }, () => 1), 'stuckMs to be a number'],
   ])('a wrong argument is named', ([use, message]) => expect(use).toThrow(message));
 });
