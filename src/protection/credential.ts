@@ -1,10 +1,9 @@
+import { KEY_HEADERS } from '../providers/keys.js';
 import type { HeaderSource } from '../providers/types.js';
 
 /** The headers that say who pays, besides `authorization`. */
 const PAYER_HEADERS = [
-  'x-api-key',
-  'api-key',
-  'x-goog-api-key',
+  ...KEY_HEADERS.filter((name) => name !== 'authorization'),
   'x-goog-user-project',
   'openai-organization',
   'openai-project',

@@ -3,18 +3,16 @@ import type { Answer, HeaderSource } from './types.js';
 
 /** Anything shorter is a placeholder for a local server, and might be part of an honest name. */
 const MIN_KEY_LENGTH = 8;
+export const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
 const KEY_IN_QUERY = /[?&](?:api-)?key=([^&#]+)/;
 
 /** The header that holds a request's key, or the empty string. */
 export function credentialIn(headers: HeaderSource): string {
-  // `fetch` takes a Map for its headers, whose values need not be strings.
-  return String(
-    headers.get('authorization') ??
-      headers.get('x-api-key') ??
-      headers.get('api-key') ??
-      headers.get('x-goog-api-key') ??
-      '',
-  );
+  for (const name of KEY_HEADERS) {
+    const value = headers.get(name);
+    if (value != null) return value;
+  }
+  return '';
 }
 
 /** Whether a name holds the key, or is the end of it. */
