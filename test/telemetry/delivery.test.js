@@ -56,6 +56,32 @@ test.each([
   expect(ourLines(stderr)).toEqual([expect.stringMatching(report)]);
 });
 
+test.each(['cumulative', 'delta'])(
+  'the last spans and %s metrics do not wait behind exports that a collector has left hanging',
+  async (temporality) => {
+    const { sink, start } = await setUp();
+    sink.answer = 'hang';
+    const env = {
+      OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE: temporality,
+      OTEL_EXPORTER_OTLP_TIMEOUT: '600000',
+      OTEL_METRIC_EXPORT_INTERVAL: '600000',
+      OTEL_BSP_MAX_EXPORT_BATCH_SIZE: '2',
+    };
+    const source = `
+      for (let count = 0; count < 4; count++) emit(healthyCall());
+      await flush();
+      await nextLine();
+      await agent('last', ask);`;
+    const app = start(source, { env });
+    await sink.until(() => sink.requests.length === 5);
+    sink.answer = 200;
+    app.child.stdin.end('\n');
+    await app.finished;
+    expect(sink.total('ratewatch.calls', { 'gen_ai.agent.name': 'last' })).toBe(1);
+    expect(sink.spans.map((span) => span.name).sort()).toEqual(['POST', CALL, 'invoke_agent last']);
+  },
+);
+
 test('a burst of 10,000 calls arrives whole, even at a collector that is slower than the app', async () => {
   const { sink, start } = await setUp();
   sink.delayMs = 30;

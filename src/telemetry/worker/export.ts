@@ -48,8 +48,8 @@ export async function startExport(setup: WorkerSetup): Promise<Export> {
     async flush(isLast) {
       if (isLast) metrics?.clearOpen();
       const droppedBefore = spansDropped;
-      await Promise.all([spans?.flush(isLast), metricExport?.flush()]);
-      if (spansDropped > droppedBefore) await metricExport?.flush();
+      await Promise.all([spans?.flush(isLast), metricExport?.flush(isLast)]);
+      if (spansDropped > droppedBefore) await metricExport?.flush(isLast);
     },
   };
 }

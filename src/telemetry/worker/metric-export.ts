@@ -30,6 +30,13 @@ function reportingFailures(exporter: PushMetricExporter, onTrouble: OnTrouble): 
   return exporter;
 }
 
+/** The reader's own flush first waits for the export in flight, which a collector may never answer. */
+async function exportAtOnce(reader: IMetricReader, exporter: PushMetricExporter): Promise<void> {
+  const { resourceMetrics } = await reader.collect();
+  if (resourceMetrics.scopeMetrics.length > 0) exporter.export(resourceMetrics, () => {});
+  await exporter.forceFlush();
+}
+
 function reportBusyPort(error: Error | void): void {
   if (!error) return;
   reportOnce(
@@ -46,7 +53,7 @@ interface Options {
 
 export interface MetricExport {
   meter: InstrumentMaker;
-  flush(): Promise<void>;
+  flush(isLast: boolean): Promise<unknown>;
 }
 
 /** Gives nothing when metrics are off. */
@@ -59,13 +66,16 @@ export function startMetricExport(
   const producers = (temporality = AggregationTemporality.CUMULATIVE) => ({
     metricProducers: [histograms.producer(temporality), appMetrics.producer()],
   });
+  const lastExports: (() => Promise<void>)[] = [];
   const readers = exporters.map((name): IMetricReader => {
     if (name === 'prometheus') return new (loadPrometheus().PrometheusExporter)(producers(), reportBusyPort);
     if (name === 'console') printToStdout();
     const exporter =
       name === 'console' ? new ConsoleMetricExporter() : reportingFailures(otlpMetricExporter(protocol), onTrouble);
     const temporality = exporter.selectAggregationTemporality?.(InstrumentType.HISTOGRAM);
-    return new PeriodicExportingMetricReader({ exporter, ...producers(temporality), ...schedule });
+    const reader = new PeriodicExportingMetricReader({ exporter, ...producers(temporality), ...schedule });
+    lastExports.push(() => exportAtOnce(reader, exporter));
+    return reader;
   });
   const provider = new MeterProvider({ resource, readers });
   const meter = provider.getMeter(SCOPE_NAME, SCOPE_VERSION);
@@ -75,6 +85,6 @@ export function startMetricExport(
       createObservableGauge: meter.createObservableGauge.bind(meter),
       createHistogram: histograms.create.bind(histograms) as InstrumentMaker['createHistogram'],
     },
-    flush: () => provider.forceFlush().catch(() => {}),
+    flush: (isLast) => Promise.allSettled(isLast ? lastExports.map((send) => send()) : [provider.forceFlush()]),
   };
 }

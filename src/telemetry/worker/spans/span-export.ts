@@ -72,6 +72,7 @@ class SpanExport {
   }
 
   async flush(isLast: boolean): Promise<void> {
+    if (isLast) this.#queue.overtake();
     const target = this.#batchesReleased + this.#backlog.length;
     while (this.#batchesReleased < target) await this.#queue.nextRoom();
     if (isLast) this.#writer?.endOpen(now());

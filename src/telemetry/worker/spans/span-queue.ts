@@ -11,7 +11,7 @@ const RESERVED_FOR_TROUBLE = 8192;
 export interface QueueListener {
   onDropped(count: number): void;
   onFailure(error: unknown): void;
-  /** An export has ended. */
+  /** There may be room again. */
   onRoom(): void;
 }
 
@@ -36,6 +36,7 @@ export class SpanQueue {
   readonly #listener: QueueListener;
   readonly #waiting: ReadableSpan[] = [];
   readonly #inFlight = new Set<Promise<void>>();
+  #exportsAtOnce = MAX_EXPORTS_AT_ONCE;
   #taken = 0;
   #scheduled = false;
 
@@ -72,14 +73,25 @@ export class SpanQueue {
   async flush(): Promise<void> {
     const target = this.#taken + this.#waiting.length;
     while (this.#taken < target) {
-      if (this.#inFlight.size < MAX_EXPORTS_AT_ONCE) this.#exportBatch();
+      if (this.#inFlight.size < this.#exportsAtOnce) this.#exportBatch();
       else await this.nextRoom();
     }
     await Promise.all(this.#inFlight);
   }
 
+  /** Lets spans pass the exports that are in flight, which a collector may never answer. */
+  overtake(): void {
+    this.#exportsAtOnce = MAX_EXPORTS_AT_ONCE + this.#inFlight.size;
+    this.#moveOn();
+  }
+
+  #moveOn(): void {
+    this.#exportFullBatches();
+    this.#listener.onRoom();
+  }
+
   #exportFullBatches(): void {
-    while (!this.hasRoom && this.#inFlight.size < MAX_EXPORTS_AT_ONCE) this.#exportBatch();
+    while (!this.hasRoom && this.#inFlight.size < this.#exportsAtOnce) this.#exportBatch();
   }
 
   #exportBatch(): void {
@@ -99,8 +111,7 @@ export class SpanQueue {
         this.#listener.onDropped(count);
         this.#listener.onFailure(failed.error);
       }
-      this.#exportFullBatches();
-      this.#listener.onRoom();
+      this.#moveOn();
     });
     this.#inFlight.add(sent);
   }
