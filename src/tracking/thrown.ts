@@ -7,6 +7,7 @@ interface ErrorLike {
   type?: unknown;
   cause?: unknown;
   lastError?: unknown;
+  config?: { signal?: { reason?: unknown } };
   status?: unknown;
   statusCode?: unknown;
   $metadata?: { httpStatusCode?: unknown };
@@ -26,7 +27,8 @@ export function causesOf(error: unknown): ErrorLike[] {
   for (let next = error; typeof next === 'object' && next !== null && causes.length < MAX_CAUSES;) {
     const link: ErrorLike = next;
     causes.push(link);
-    next = link.cause ?? link.lastError;
+    // axios gives every abort the same error, and keeps the signal in it.
+    next = link.cause ?? link.lastError ?? (link.code === 'ERR_CANCELED' ? link.config?.signal?.reason : undefined);
   }
   return causes;
 }

@@ -100,8 +100,8 @@ export const FAULTS = {
   },
   'a timeout signal in a stream': {
     replies: [never],
-    // These two keep a signal's reason to themselves, so their timeout cannot be told from an abort.
-    when: (client, stream) => stream && !['axios', 'node-fetch'].includes(client.name),
+    // node-fetch keeps a signal's reason to itself, so its timeout cannot be told from an abort.
+    when: (client, stream) => stream && client.name !== 'node-fetch',
     outcome: 'truncated',
     raises: ['truncated_stream'],
     act: abortedInStream(timeout),
