@@ -1,4 +1,4 @@
-import { KEY_HEADERS } from '../providers/keys.js';
+import { KEY_HEADERS, keyInQuery } from '../providers/keys.js';
 import type { HeaderSource } from '../providers/types.js';
 
 /** The headers that say who pays, besides `authorization`. */
@@ -10,14 +10,13 @@ const PAYER_HEADERS = [
 ];
 /** The rest of a signed header changes with every request. */
 const AWS_KEY_ID = /^AWS4-\S+ Credential=([^/]+)/;
-const KEY_IN_QUERY = /[?&]key=([^&#]*)/;
 
 /** A digest that is equal for requests with the same key. `signer` is the key of a request that is yet to be signed. */
 export function credentialOf(url: string, headers: HeaderSource, signer: string | undefined): string {
   const authorization = headers.get('authorization') ?? '';
   const parts = [
     signer ?? AWS_KEY_ID.exec(authorization)?.[1] ?? authorization,
-    KEY_IN_QUERY.exec(url)?.[1],
+    keyInQuery(url),
     ...PAYER_HEADERS.map((name) => headers.get(name)),
   ];
   return process.getBuiltinModule('node:crypto').hash('sha256', parts.join('\n'), 'base64');

@@ -1,5 +1,5 @@
 import { BoundedMap } from './bounded-map.js';
-import { credentialIn, echoes } from './keys.js';
+import { credentialsIn, echoes } from './keys.js';
 import { identifier } from './names.js';
 import type { HeaderSource, Route } from './types.js';
 
@@ -21,7 +21,8 @@ export function accountOf(route: Route, request: HeaderSource, response: HeaderS
   const named = response?.get(names.account);
   if (!named && remembered.size === 0) return undefined;
   const namedPart = named && response?.get(names.part);
-  const credential = credentialIn(request);
+  const credentials = credentialsIn(request);
+  const credential = credentials.join(' ');
   if (
     last &&
     last.account === named &&
@@ -35,11 +36,11 @@ export function accountOf(route: Route, request: HeaderSource, response: HeaderS
   const choice = names.chosenByRequest ? `${request.get(names.account) ?? ''} ${request.get(names.part) ?? ''}` : '';
   const key = `${route.host} ${route.port} ${names.account} ${choice} ${credential.slice(-MAX_CREDENTIAL_LENGTH)}`;
   const known = remembered.get(key);
-  if (account === undefined || echoes(account, credential)) return known;
+  if (account === undefined || echoes(account, credentials)) return known;
   const part = identifier(namedPart);
   // Errors can name the account and leave out its part.
   if (known !== undefined && part === undefined && known.startsWith(`${account}:`)) return known;
-  const name = part === undefined || echoes(part, credential) ? account : `${account}:${part}`;
+  const name = part === undefined || echoes(part, credentials) ? account : `${account}:${part}`;
   if (name !== known) remembered.set(key, name);
   last = { route, credential, account, part: namedPart, name };
   return name;

@@ -70,7 +70,10 @@ test('a key that the server echoes as an id, a model or a finish reason goes no 
     await ask('', { authorization: 'Bearer ' + key });
     for (const name of ['x-api-key', 'api-key', 'x-goog-api-key']) await ask('', { [name]: key });
     await ask('?alt=json&key=' + key);
+    const gateway = { authorization: 'Bearer of-the-gateway' };
+    await ask('', { ...gateway, 'x-api-key': key });
+    await ask('?api-key=' + key, gateway);
     server.close().closeAllConnections();`);
-  expect(app.calls.map(({ outcome }) => outcome)).toEqual(Array(5).fill('ok'));
+  expect(app.calls.map(({ outcome }) => outcome)).toEqual(Array(7).fill('ok'));
   expect(JSON.stringify(app.events)).not.toContain('of_a_key');
 });

@@ -10,6 +10,7 @@ test('a credential is the key, wherever it is sent, and not the signature', () =
   expect(signed('ONE', 20270101)).not.toBe(signed('TWO', 20270101));
   expect(of({}, '?key=one&alt=sse')).toBe(of({}, '?key=one'));
   expect(of({}, '?key=one')).not.toBe(of({}, '?key=two'));
+  expect(of({}, '?api-key=one')).not.toBe(of({}, '?api-key=two'));
   const behindGateway = (key) => of({ authorization: 'Bearer gateway', 'x-api-key': key });
   expect(behindGateway('one')).not.toBe(behindGateway('two'));
 });
