@@ -11,6 +11,7 @@ import { Screen } from '../report/views/screen.js';
 import type { ReportFlags } from './options.js';
 import { jsonText, print, say } from './output.js';
 import { withProgress } from './progress.js';
+import { cannotWrite } from './writable.js';
 
 interface Presentation extends ReportFlags {
   json?: boolean;
@@ -28,8 +29,8 @@ async function writePage(page: string, files: string[], analysis: Analysis): Pro
   // A pipe cannot be read a second time.
   const rereadable = logs.filter(({ stats }) => stats.isFile()).map(({ file }) => file);
   const runs = await withProgress('Drawing', (onProgress) => readRuns(rereadable, analysis.worstRuns, onProgress));
-  await writeFile(page, renderPage(analysis, runs)).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new Error(`cannot write ${page} (${code}). Check that its folder exists and is writable.`);
+  await writeFile(page, renderPage(analysis, runs)).catch((error: unknown) => {
+    throw cannotWrite(page, 'page', error);
   });
   await say(`wrote ${page}`);
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { RUN_VARIABLE } from '../report/log/records.js';
+import { touch } from './writable.js';
 
 const PRELOAD = new URL('../entries/register.js', import.meta.url).href;
 
@@ -16,15 +17,6 @@ export interface Recording {
   wanted(text: string): boolean;
 }
 
-function touch(log: string): void {
-  try {
-    appendFileSync(log, '');
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new Error(`cannot write the log ${log} (${code}). Check that its folder exists and is writable.`);
-  }
-}
-
 /** Prepares a recording into `file`, or else into a file that lasts as long as `use`. */
 export async function withRecording<T>(file: string | undefined, use: (recording: Recording) => Promise<T>) {
   const folder = mkdtempSync(join(tmpdir(), 'ratewatch-'));
@@ -33,7 +25,7 @@ export async function withRecording<T>(file: string | undefined, use: (recording
   const env = { NODE_OPTIONS: `--import=${PRELOAD}`, RATEWATCH_LOG: log, [RUN_VARIABLE]: id };
   const mark = `"writer":"${id}.`;
   try {
-    touch(log);
+    touch(log, 'log');
     return await use({ log, folder, env, wanted: (text) => text.includes(mark) });
   } finally {
     rmSync(folder, { recursive: true, force: true });

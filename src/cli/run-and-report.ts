@@ -1,9 +1,10 @@
-import { currentSettings } from '../settings/current.js';
+import { safeSettings } from '../settings/current.js';
 import { endLike, type Ending, runChild } from './child.js';
 import { EXIT } from './exit.js';
 import type { ReportFlags } from './options.js';
 import { say, sayError } from './output.js';
 import { type Recording, withRecording } from './recording.js';
+import { checkWritable } from './writable.js';
 
 // As a shell gives them.
 const NOT_EXECUTABLE = 126;
@@ -38,7 +39,9 @@ async function recordAndReport(
 
 /** The command's own failure always wins over ours. */
 export async function runAndReport(command: string[], flags: ReportFlags & { log?: string }): Promise<void> {
-  const { log, disabled } = currentSettings();
+  // The command itself reports the settings that it ignores.
+  const { log, disabled } = safeSettings().settings;
   if (disabled && flags.failOn) throw new Error('--fail-on would pass whatever happens, since ratewatch is disabled.');
+  if (flags.html) checkWritable(flags.html, 'page');
   endLike(await withRecording(flags.log ?? log, (recording) => recordAndReport(command, flags, recording)));
 }

@@ -34,15 +34,21 @@ export function startupSettings(): Settings {
   return atStart.settings;
 }
 
+/** Loads the settings without a word, and throws if it is not safe to go on. */
+export function safeSettings(): LoadedSettings {
+  const loaded = loadSettings();
+  const fatal = fatalMessage(loaded);
+  if (fatal) throw new SettingsError(fatal);
+  return loaded;
+}
+
 /**
  * The settings in force. The variables are read at the first call, by when the app has loaded its `.env` file.
  * Where no entry point has checked them, it throws if it is not safe to go on.
  */
 export function currentSettings(): Settings {
   if (current) return current;
-  const loaded = loadSettings(process.env, atStart);
-  const fatal = !atStart && fatalMessage(loaded);
-  if (fatal) throw new SettingsError(fatal);
+  const loaded = atStart ? loadSettings(process.env, atStart) : safeSettings();
   reportIgnored(loaded);
   return (current = loaded.settings);
 }

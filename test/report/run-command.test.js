@@ -86,9 +86,20 @@ test('waits for a command that handles the signal', async () => {
   expect(await finished).toMatchObject({ code: 0, stderr: expect.stringContaining('1 LLM call in 1 request') });
 });
 
+test('a wrong setting is reported once', async () => {
+  const { stderr } = await cli(['run', 'node', 'app.mjs'], {
+    ...(await project('await ask();')),
+    env: { RATEWATCH_STALL_MS: 'soon' },
+  });
+  expect(stderr.match(/RATEWATCH_STALL_MS/g)).toHaveLength(1);
+});
+
 test.each([
   [['run', '--', './absent'], {}, 127, 'cannot start the command (ENOENT)'],
   [['run', '--log', 'absent/log', 'node', '-p', '1'], {}, 2, 'cannot write the log'],
+  [['run', '--html', 'absent/page', 'node', '-p', '1'], {}, 2, 'cannot write the page'],
+  [['run', '--html', '.', 'node', '-p', '1'], {}, 2, 'cannot write the page'],
+  [['run', 'node', '-p', '1'], { RATEWATCH_PROTECT: 'perhaps' }, 2, 'RATEWATCH_PROTECT'],
   [['run', '--fail-on', 'error', 'node', '-p', '1'], { RATEWATCH_DISABLED: '1' }, 2, 'ratewatch is disabled'],
   [['run'], {}, 2, "missing required argument 'command'"],
 ])('%j runs nothing, and says why', async (args, env, code, message) => {
