@@ -1,6 +1,7 @@
 // Keys that share a pool need not share a quota. So what each was told is kept apart, and out of the shared ledger.
 import type { Charge, LimitReading } from '../events/events.js';
 import type { Failure } from '../events/outcomes.js';
+import { BoundedMap } from '../platform/bounded-map.js';
 
 /** Stands for whoever sends a request. Nothing, for work that we cannot see. */
 export type Credential = string | undefined;
@@ -18,7 +19,7 @@ const READING_KEPT_MS = 3_600_000;
 /** What the provider has told each credential of one pool. One that is forgotten finds out again. */
 export class Standings {
   /** The longest unheard of first. */
-  readonly #known = new Map<Credential, Standing>();
+  readonly #known = new BoundedMap<Credential, Standing>(MAX_CREDENTIALS);
 
   noteExhausted(credential: Credential, failure: Failure, now: number): void {
     const until = now + Math.max(EXHAUSTED_FOR_MS, failure.retryAfterMs ?? 0);
@@ -50,7 +51,6 @@ export class Standings {
   #renew(credential: Credential): Standing {
     const standing = this.#known.get(credential) ?? {};
     this.#known.delete(credential);
-    if (this.#known.size >= MAX_CREDENTIALS) this.#known.delete(this.#known.keys().next().value);
     this.#known.set(credential, standing);
     return standing;
   }

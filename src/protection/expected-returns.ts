@@ -1,5 +1,5 @@
 import type { Clock } from '../budget/clock.js';
-import { BoundedMap } from '../providers/bounded-map.js';
+import { BoundedMap } from '../platform/bounded-map.js';
 
 const MAX_CALLS = 1000;
 /** Longer than any library's back-off. */

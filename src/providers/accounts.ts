@@ -1,4 +1,4 @@
-import { BoundedMap } from './bounded-map.js';
+import { BoundedMap } from '../platform/bounded-map.js';
 import { credentialsIn, echoes } from './keys.js';
 import { identifier } from './names.js';
 import type { HeaderSource, Route } from './types.js';

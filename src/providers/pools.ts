@@ -2,7 +2,7 @@ import type { LimitReading } from '../events/events.js';
 import type { LimitKind } from '../events/outcomes.js';
 import type { LimitSetting } from '../settings/settings.js';
 import { accountOf } from './accounts.js';
-import { BoundedMap } from './bounded-map.js';
+import { BoundedMap } from '../platform/bounded-map.js';
 import { DAY, MINUTE } from './limits/time.js';
 import type { HeaderSource, Route } from './types.js';
 

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { BoundedMap } from './bounded-map.js';
+import { BoundedMap } from '../platform/bounded-map.js';
 import type { Format } from './formats/format.js';
 import { FORMATS } from './formats/list.js';
 import { knownHost } from './hosts.js';
