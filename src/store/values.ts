@@ -10,6 +10,13 @@ const REDUCERS = { Buffer: (value: unknown) => Buffer.isBuffer(value) && [value.
 const REVIVERS = { Buffer: ([base64]: [string]) => Buffer.from(base64, 'base64') };
 
 const STORING: Operations = {
+  // devalue would take a subclass of Array or Map for the built-in and drop its fields. As an object, it is refused.
+  tagOf(value: object) {
+    const tag = defaults.tagOf(value);
+    // A fake clock's dates are of a subclass too, with no fields.
+    const builtIn = tag === 'Date' ? Object.keys(value).length === 0 : tag.replace('Temporal.', '') === classOf(value);
+    return builtIn ? tag : 'Object';
+  },
   // A view may look into a pool that holds other data, so only its own bytes are taken.
   viewInfo(view: ArrayBufferView) {
     const { buffer } = new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
@@ -58,8 +65,13 @@ function write(value: unknown, operations: Operations, what: string): string {
   }
 }
 
+/** By name, since a value may come from another realm. */
+function classOf(value: object): unknown {
+  return Object.getPrototypeOf(value)?.constructor?.name;
+}
+
 function describe(culprit: unknown): string {
   if (typeof culprit !== 'object' || culprit === null) return `a ${typeof culprit}`;
-  const type: unknown = Object.getPrototypeOf(culprit)?.constructor?.name;
+  const type = classOf(culprit);
   return type && type !== 'Object' ? `an instance of ${type}` : 'an object with a symbol, `__proto__` or `then` key';
 }

@@ -1,3 +1,4 @@
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decode, encode, fingerprint } from '../../dist/store/values.js';
@@ -30,6 +31,9 @@ test.each(
   [
     [{ a: [Symbol('s')] }, 'at .a[0] is a symbol'],
     [new (class Message {})(), 'it is an instance of Message'],
+    [new (class Thread extends Array {})(), 'it is an instance of Thread'],
+    [{ tools: new (class Tools extends Map {})() }, 'at .tools is an instance of Tools'],
+    [Object.assign(new (class Zoned extends Date {})(), { zone: 'CET' }), 'it is an instance of Zoned'],
     [{ pending: Promise.resolve() }, 'at .pending is an instance of Promise'],
     [JSON.parse('{"__proto__": 1}'), '`__proto__`'],
     [Array.from({ length: 100_000 }).reduce((inner) => [inner], []), 'too deeply nested'],
@@ -37,6 +41,11 @@ test.each(
   ].map(([value, message]) => ({ make: () => value, message })),
 )('refuses with $message', ({ make, message }) => {
   expect(() => encode(make(), 'it')).toThrow(message);
+});
+
+test('values of another realm, and the dates of a fake clock, are plain data', () => {
+  expect(copy(runInNewContext('[new Set([1]), new Uint8Array(1)]'))).toStrictEqual([new Set([1]), new Uint8Array(1)]);
+  expect(copy(new (class ClockDate extends Date {})(5))).toStrictEqual(new Date(5));
 });
 
 test('a fingerprint ignores the order of properties and nothing else', () => {
@@ -58,4 +67,5 @@ test('a fingerprint ignores the order of properties and nothing else', () => {
     [2, 1],
   ];
   expect(new Set(unlike.map(print)).size).toBe(unlike.length);
+  expect(() => print(new (class Thread extends Array {})())).toThrow('an instance of Thread');
 });
