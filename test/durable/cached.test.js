@@ -73,6 +73,13 @@ describe('cached', () => {
     expect(await Promise.all([thrownBy(ask('x')), ask('x')])).toMatchObject([{ name: 'AbortError' }, 'x 1']);
   });
 
+  test('a function that tries again by calling itself does not wait for its own result', async () => {
+    const work = counter().mockRejectedValueOnce(httpError(401));
+    const again = cached('again', (text) => ask(text));
+    const ask = cached('recursive', (text) => work(text).catch(() => again(text)));
+    expect(await Promise.all([ask('x'), ask('x')])).toEqual(['x 1', 'x 1']);
+  });
+
   test('a stream is neither stored nor shared, and an argument that is not data needs a key', async () => {
     const stream = cached('streams', () => new ReadableStream());
     expect(new Set([...(await Promise.all([stream(), stream()])), await stream()]).size).toBe(3);

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { CacheEvent } from '../../events/events.js';
 import { activeRuntime } from '../../events/runtime.js';
 import { now } from '../../platform/clock.js';
@@ -21,6 +22,20 @@ interface Found {
   embedding?: Embedding;
 }
 
+/** The cached calls that the current code is part of, from the innermost. */
+interface Caller {
+  subject: string;
+  outer: Caller | undefined;
+}
+
+const callers = new AsyncLocalStorage<Caller>();
+
+function isWithin(subject: string): boolean {
+  let caller = callers.getStore();
+  while (caller && caller.subject !== subject) caller = caller.outer;
+  return caller !== undefined;
+}
+
 export class ResultCache<Args extends unknown[], Result> {
   readonly #name: string;
   readonly #work: (...args: Args) => Result;
@@ -42,6 +57,8 @@ export class ResultCache<Args extends unknown[], Result> {
     Evidence.current()?.mend(subject);
 
     for (let other; (other = this.#underWay.get(key));) {
+      // A function that tries again by calling itself would wait for its own result.
+      if (isWithin(subject)) return unwrap<Awaited<Result>>(await this.#answer(key, partition, args));
       const shared = await other;
       // One caller's abort is not another's, and a stream cannot be read twice.
       if ('error' in shared && isAbort(shared.error)) continue;
@@ -69,7 +86,8 @@ export class ResultCache<Args extends unknown[], Result> {
     const evidence = new Evidence();
     let value: Awaited<Result>;
     try {
-      value = await evidence.run(() => runAside(`${this.#name} ${asked}`, () => this.#work(...args)));
+      const work = () => evidence.run(() => runAside(`${this.#name} ${asked}`, () => this.#work(...args)));
+      value = await callers.run({ subject: `${this.#name} ${key}`, outer: callers.getStore() }, work);
     } catch (error) {
       const servesStale = isLimitFlaw(flawBehind(error)) && stale !== undefined;
       const flaws = evidence.close();
