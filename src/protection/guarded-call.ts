@@ -63,7 +63,7 @@ export class GuardedCall implements Traveller {
   /** Waits until the next attempt may go. Rejects, and ends the call, if it may not or the signal aborts. */
   async admit(signal: Signal): Promise<AdmittedPassage> {
     try {
-      this.#chain ??= new ModelChain(this.#withinCeiling());
+      this.#chain ??= new ModelChain(this.#withinCeiling(), (request) => !this.#excess(request));
       await sleepUntil(this.#notBefore, signal);
       const admission = await this.#awaitTurn(this.#chain, signal);
       this.#attempts += 1;
@@ -132,6 +132,10 @@ export class GuardedCall implements Traveller {
     return (this.#request = trimmed ?? this.original);
   }
 
+  #excess(request: ModelRequest, pool = this.pools.of(request)): PromptTooLargeDetails | undefined {
+    return this.rules.promptChecks ? beyondLimits(request, pool.budget.limits()) : undefined;
+  }
+
   #refusePrompt(excess: PromptTooLargeDetails): never {
     const pool = this.pools.of(this.#request);
     this.recorder.protection('prompt_refused', pool, this.#request);
@@ -147,7 +151,7 @@ export class GuardedCall implements Traveller {
   }
 
   async #awaitTurn(chain: ModelChain, signal: Signal): Promise<Admission> {
-    const { priority, pacing, promptChecks, fallbackAfterMs, maxWaitMs } = this.rules;
+    const { priority, pacing, fallbackAfterMs, maxWaitMs } = this.rules;
     const { credential } = this.original;
     const joinedAt = now();
     const deadline =
@@ -160,8 +164,7 @@ export class GuardedCall implements Traveller {
 
       const pool = this.pools.of(request);
       const charge = pool.reservation(request.route, expectedFacts(request));
-      const excess = () => (promptChecks ? beyondLimits(request, pool.budget.limits()) : undefined);
-      const knownExcess = excess();
+      const knownExcess = this.#excess(request, pool);
       if (knownExcess) this.#refusePrompt(knownExcess);
       if (!pacing) return { request, pool, charge };
 
@@ -177,7 +180,7 @@ export class GuardedCall implements Traveller {
       const waitedMs = now() - joinedAt;
       if ('lease' in turn) {
         // The pool's limits may have been learned during the wait.
-        const learnedExcess = turn.lease.waitedMs >= 1 ? excess() : undefined;
+        const learnedExcess = turn.lease.waitedMs >= 1 ? this.#excess(request, pool) : undefined;
         if (learnedExcess) turn.lease.release(UNSENT);
         if (learnedExcess) this.#refusePrompt(learnedExcess);
         this.#queuedMs += waitedMs;

@@ -17,8 +17,11 @@ export class ModelChain {
   readonly #asked: ModelRequest;
   /** Those that have already kept the call waiting for as long as a fallback allows. */
   readonly #slow = new Set<ModelRequest>();
+  readonly #fits: (request: ModelRequest) => boolean;
 
-  constructor(request: ModelRequest) {
+  /** A fallback is passed over unless the prompt `fits` its pool. */
+  constructor(request: ModelRequest, fits: (request: ModelRequest) => boolean) {
+    this.#fits = fits;
     this.#asked = request;
     this.#requests = [request];
     this.#unmade = request.signed ? [] : fallbacksOf(request.facts.model);
@@ -57,12 +60,12 @@ export class ModelChain {
   }
 
   *#all(): Generator<ModelRequest> {
-    yield* this.#requests;
+    for (const request of this.#requests) if (request === this.#asked || this.#fits(request)) yield request;
     for (let model = this.#unmade.shift(); model !== undefined; model = this.#unmade.shift()) {
       const request = this.#asked.withModel(model);
       if (!request) continue;
       this.#requests.push(request);
-      yield request;
+      if (this.#fits(request)) yield request;
     }
   }
 }

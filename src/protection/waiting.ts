@@ -5,6 +5,8 @@ import { systemClock } from './system-clock.js';
 
 export type Signal = AbortSignal | null | undefined;
 
+const noop = () => {};
+
 /** One listener for each signal, however many wait on it, since Node warns of a leak at eleven. */
 const abortTasks = new WeakMap<AbortSignal, Set<() => void>>();
 
@@ -31,6 +33,11 @@ function abortable<T>(signal: Signal, start: (finish: (value: T) => void) => () 
       signal && onAbort(signal, () => (unlisten?.(), stop(), reject(signal.reason)));
     const stop = start((value) => (unlisten?.(), resolve(value)));
   });
+}
+
+export function unlessAborted<T>(work: Promise<T>, signal: Signal): Promise<T> {
+  const ended = work.then(noop, noop);
+  return abortable<void>(signal, (finish) => (void ended.then(finish), noop)).then(() => work);
 }
 
 export async function sleepUntil(time: number, signal: Signal): Promise<void> {

@@ -204,6 +204,40 @@ test('a fallback model takes over for a limit or a long wait, and for nothing el
   ]);
 });
 
+test('a call is not moved to a fallback that its prompt cannot fit', async () => {
+  const simulator = await simulatorForTest();
+  simulator.script({ model: 'paused' }, limited(50));
+  simulator.script({ model: 'spent' }, { quota: 'spend' });
+  const settings = {
+    limits: [{ model: 'tiny', tpm: 100 }],
+    fallbacks: { paused: ['tiny'], spent: ['tiny', 'roomy'] },
+    protection: { fallbackAfterMs: 10 },
+  };
+  const run = await runProtected(
+    simulator,
+    settings,
+    `
+    const client = await open('openai');
+    for (const model of ['paused', 'spent']) await client.ask({ model, prompt: 'word '.repeat(1000) });`,
+  );
+  expect(simulator.requests.map(({ model }) => model)).toEqual(['paused', 'paused', 'spent', 'roomy']);
+  expect(run.fallbacks).toMatchObject([{ from: 'spent', to: 'roomy' }]);
+});
+
+test('a signal ends a fetch whose body is still to come', async () => {
+  const { result } = await runProtected(
+    await simulatorForTest(),
+    {},
+    `
+    const stop = new AbortController();
+    const init = { method: 'POST', duplex: 'half', body: new ReadableStream(), signal: stop.signal };
+    const response = fetch(urls.openai + '/chat/completions', init);
+    stop.abort('given up');
+    return response.catch((reason) => reason);`,
+  );
+  expect(result).toBe('given up');
+});
+
 describe('rolling out', () => {
   const settings = {
     limits: [{ model: 'slow', rpm: 1 }],

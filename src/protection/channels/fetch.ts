@@ -5,6 +5,7 @@ import { contextStorage } from '../../tracking/context.js';
 import type { Fetch } from '../../tracking/gate.js';
 import { isUnadmitted, type Channel, type Guard } from '../guard.js';
 import { ModelRequest } from '../model-request.js';
+import { unlessAborted } from '../waiting.js';
 import { failWhenCut, isNodeStream, statusError } from './node-body.js';
 
 const MAX_ERROR_BYTES = 64 * 1024;
@@ -43,7 +44,8 @@ export function gatedFetch(guard: Guard, send: Fetch, beforeTimer?: AbortControl
     if (typeof body === 'string' || body instanceof Uint8Array) return pass(body);
     if (body instanceof ArrayBuffer) return pass(new Uint8Array(body));
     if (!(body instanceof ReadableStream) || body.locked) return pass(undefined);
-    return new Response(body).arrayBuffer().then((bytes) => pass(new Uint8Array(bytes), new Uint8Array(bytes)));
+    const read = unlessAborted(new Response(body).arrayBuffer(), signal);
+    return read.then((bytes) => pass(new Uint8Array(bytes), new Uint8Array(bytes)));
   };
 }
 
