@@ -8,6 +8,7 @@ import type { RunRecord } from '../store/store.js';
 import { FILTERS, findRuns, toDeadLetter, type DeadLetter, type DeadLetterFilter } from './dead-letters.js';
 import { watchQueues } from './queue-metrics.js';
 import { keepsFailing, Rests } from './replay-pace.js';
+import { Slots } from './slots.js';
 import { definitions, type Resume } from './definitions.js';
 
 export interface ReplayOptions extends DeadLetterFilter {
@@ -45,21 +46,26 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   checkOptions('dlq.replay', options, [...FILTERS, 'concurrency', 'watch', 'maxAttempts', 'signal', 'onProgress']);
   const replayer = new Replayer(options);
   watchQueues();
-  await (options.watch ? replayer.watch() : replayer.round());
+  try {
+    await (options.watch ? replayer.watch() : replayer.round());
+  } finally {
+    await replayer.slots.emptied();
+  }
+  replayer.slots.rethrow();
   return replayer.summary;
 }
 
 class Replayer {
   readonly summary: ReplaySummary = { completed: 0, failed: 0, parked: 0, skipped: 0, undefinedNames: [] };
+  readonly slots: Slots;
   readonly #options: ReplayOptions;
-  readonly #concurrency: number;
   readonly #maxAttempts: number;
   readonly #rests = new Rests();
   #readMs = 0;
 
   constructor(options: ReplayOptions) {
     this.#options = options;
-    this.#concurrency = checkWhole('concurrency', options.concurrency ?? 4, 1, 10_000);
+    this.slots = new Slots(checkWhole('concurrency', options.concurrency ?? 4, 1, 10_000));
     this.#maxAttempts = checkWhole('maxAttempts', options.maxAttempts ?? 5, 1);
     if (options.watch && options.state === 'parked') throw new TypeError('A watch never replays parked entries.');
   }
@@ -77,29 +83,28 @@ class Replayer {
     }
   }
 
-  /** Tries each entry that matches now, once. */
+  /** Starts each entry that matches now, once. It does not wait for the last, since a slow one would hold up a watch. */
   async round(): Promise<void> {
     const { watch, signal, onProgress } = this.#options;
+    this.slots.rethrow();
     const startedAt = now();
     const runs = await findRuns({ ...this.#options, ...(watch && { due: true }) }, (run) => this.#wants(run));
     this.#readMs = now() - startedAt;
 
-    const queue = runs.values();
     let done = 0;
-    const worker = async () => {
-      for (const run of queue) {
-        // Runs that never wait for anything would otherwise keep a signal from being heard.
-        await nextTurn();
-        if (signal?.aborted) return;
-        if (watch && this.#rests.isResting(run.name, now())) continue;
+    for (const run of runs) {
+      await this.slots.vacancy();
+      // Runs that never wait for anything would otherwise keep a signal from being heard.
+      await nextTurn();
+      this.slots.rethrow();
+      if (signal?.aborted) return;
+      if (watch && this.#rests.isResting(run.name, now())) continue;
+      this.slots.start(async () => {
         const { result, after } = await this.#replayOne(run);
         this.summary[result]++;
         onProgress?.({ result, entry: toDeadLetter(after), done: ++done, total: runs.length });
-      }
-    };
-    const workers = Array.from({ length: Math.min(this.#concurrency, runs.length) }, worker);
-    await Promise.allSettled(workers);
-    await Promise.all(workers);
+      });
+    }
   }
 
   #wants({ name, state }: RunRecord): boolean {
