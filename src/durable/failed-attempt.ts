@@ -50,7 +50,7 @@ export function toFailedAttempt({ error, flaw, stage, attempts, retryDelayMs, ti
   };
 }
 
-function messageOf(error: unknown): string | undefined {
+export function messageOf(error: unknown): string | undefined {
   const message = typeof error === 'string' ? error : (error as Partial<Error> | null | undefined)?.message;
   return typeof message === 'string' ? message : undefined;
 }

@@ -1,6 +1,6 @@
 /**
  * A stage's name, with its key, or else with the number of stages of that name that began before it. One with no name
- * is a cached call.
+ * is a cached call, or stands for the failures that came before a stage.
  */
 export type Segment = [name: string, keyOrNumber: string | number];
 

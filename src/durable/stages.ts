@@ -15,8 +15,6 @@ interface Stage {
   scope: ScopeOptions;
   path: StagePath;
   key: string;
-  /** Its key will mean the same work on a later attempt, so its result may be stored. */
-  keep: boolean;
   work: () => unknown;
 }
 
@@ -82,15 +80,13 @@ export class Stages {
     const stage = async (name: string, { key, ...scope }: CheckpointOptions, work: () => unknown) => {
       if (this.#state === 'done') return inScope('step', name, scope, work);
       for (const each of numberings) each.began();
+      const place: StagePath | undefined = key === undefined ? numbering.next(name) : [[name, key]];
       try {
-        const place = key === undefined ? numbering.next(name) : { number: key, certain: true };
         if (!place) throw this.#doom(new TypeError(needsKey(name)));
-        const path: StagePath = [...outer, [name, place.number]];
-        return decode(
-          await this.#resultOf({ name, scope, path, key: JSON.stringify(path), keep: place.certain, work }),
-        );
+        const path = [...outer, ...place];
+        return decode(await this.#resultOf({ name, scope, path, key: JSON.stringify(path), work }));
       } catch (error) {
-        if (key === undefined) numbering.failed(name);
+        if (place && key === undefined) numbering.failed(place, error);
         throw error;
       } finally {
         // Each stage ends in a turn of its own, stored or not, so that `numbering` judges every attempt alike.
@@ -129,7 +125,7 @@ export class Stages {
     return result;
   }
 
-  async #runStage({ name, scope, path, key, keep, work }: Stage): Promise<string> {
+  async #runStage({ name, scope, path, key, work }: Stage): Promise<string> {
     const label = labelOf(path);
     await this.#essential(label, () => this.#lease.beginStage(label));
     const value = await inScope('step', name, scope, async () => {
@@ -144,7 +140,7 @@ export class Stages {
       throw error;
     });
     const text = await this.#essential(label, async () => encode(value, `the result of the stage ${label}`));
-    if (keep && this.#state !== 'done') {
+    if (this.#state !== 'done') {
       await this.#essential(label, () => this.#lease.saveStage(key, text));
       this.#stored.set(key, text);
     }

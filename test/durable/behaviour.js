@@ -182,6 +182,63 @@ export function describeDurable() {
       expect(await job(0, { id: 'x' })).toEqual(['a', 'b']);
     });
 
+    test.each(
+      Object.entries({
+        'retried, with stages inside': (item, check) => {
+          const outer = () => checkpoint('outer', () => (check(), checkpoint('inner', () => item)));
+          return outer().catch(outer);
+        },
+        'retried in pairs': (item, check) => {
+          const pair = async () => {
+            const draft = await checkpoint('draft', () => item);
+            await checkpoint('check', check);
+            return draft;
+          };
+          return pair().catch(pair);
+        },
+        skipped: (item, check) =>
+          checkpoint('read', check).then(
+            () => checkpoint('translate', () => item),
+            () => item,
+          ),
+        'run only after it': (item, check) =>
+          checkpoint('large', () => (check(), item)).catch(() => checkpoint('small', () => item)),
+      }),
+    )('that a caught failure leaves %s never get the result of another item', async (name, handle) => {
+      const items = [...'abc'];
+      for (const first of items) {
+        for (const second of [...items, 'none']) {
+          const job = durable(name, async (_, { attempt }) => {
+            const failing = new Set([attempt === 1 ? first : second]);
+            const results = [];
+            for (const item of items) results.push(await handle(item, () => failing.delete(item) && JSON.parse('{')));
+            if (attempt === 1) throw new Error('later');
+            return results;
+          });
+          await expect(job(0, { id: first + second })).rejects.toThrow('later');
+          expect(await job(0, { id: first + second })).toEqual(items);
+        }
+      }
+    });
+
+    test.each([
+      ['that recurs', (page) => page === 2],
+      ['before their loop', (page, attempt) => page === 0 && attempt === 1],
+    ])('after a caught failure %s are not run again', async (name, isRefused) => {
+      const log = stagesFor('last');
+      const job = durable(name, async (_, { attempt }) => {
+        for (const page of [0, 1, 2, 3]) {
+          const work = isRefused(page, attempt) ? fail(httpError(400)) : page ? log.work(page) : () => {};
+          await checkpoint(page ? 'page' : 'title', work).catch(() => {});
+        }
+        await log.stage('last');
+      });
+      await thrownBy(job(0, { id: 'x' }));
+      log.mend();
+      await job(0, { id: 'x' });
+      expect(log.ran).toEqual(['last']);
+    });
+
     test('never build on a limit that the app swallowed', async () => {
       const log = stagesFor('facts');
       const job = durable('swallowed', async () => {
@@ -285,6 +342,21 @@ export function describeDurable() {
       state.errors = {};
       expect(await dlq.replay({ name })).toMatchObject({ completed: 0 });
       expect(await dlq.replay({ name, state: 'parked' })).toMatchObject({ completed: 1 });
+    });
+
+    test('under a watch do not wait for a slow run of an earlier round', async () => {
+      const [started, gate, stop] = [deferred(), deferred(), new AbortController()];
+      const replayed = (slow) => slow && (started.resolve(), gate);
+      const body = (slow, { attempt }) => (attempt === 1 ? Promise.reject(new Error('once')) : replayed(slow));
+      const job = durable('overtaken', body, { retryDelayMs: 0 });
+      await thrownBy(job(true, { id: 'slow' }));
+      const watching = dlq.replay({ name: 'overtaken', watch: true, signal: stop.signal });
+      await started;
+      await thrownBy(job(false, { id: 'quick' }));
+      await eventually(async () => expect(await ids({ name: 'overtaken' })).toEqual(['slow']));
+      stop.abort();
+      gate.resolve();
+      expect(await watching).toMatchObject({ completed: 2 });
     });
 
     test('under a watch are not all sent against a limit that is still there', async () => {
