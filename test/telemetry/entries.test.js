@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RatewatchInstrumentation } from '../../dist/entries/instrumentation.js';
@@ -69,6 +69,7 @@ describe('the instrumentation', () => {
 
 describe('register-sdk', () => {
   const preload = 'ratewatch/register-sdk';
+  const APP_API = 'node_modules/@opentelemetry/api';
 
   test("nests a tool's request under its agent, gives no request two spans, and exports the app's own", async () => {
     const { simulator, sink, run } = await setUp();
@@ -96,6 +97,34 @@ describe('register-sdk', () => {
     expect(new Set([...sink.spans, ...sink.points()].map(({ resource }) => resource['service.instance.id'])).size).toBe(
       1,
     );
+  });
+
+  test('serves an app whose own copy of the API is newer', async () => {
+    const { sink, run } = await setUp();
+    const cwd = scratchFolder();
+    cpSync(join(ROOT, 'node_modules/opentelemetry-api-newer'), join(cwd, APP_API), { recursive: true });
+    const source = `
+      import { context, diag, metrics, trace } from '@opentelemetry/api';
+      ${IN_SPAN}
+      await inSpan('request', () => agent('helper', () => inSpan('tool', async () => (await fetch(urls.openai + '/weather')).text())));
+      await ask();
+      metrics.getMeter('app').createCounter('orders').add(2);
+      context.attach(context.active()).dispose();
+      console.log(diag.setLogger({}));
+    `;
+    expect(await run(source, { preload, cwd })).toMatchObject({ stdout: 'true\n', stderr: '' });
+    expect(lineage(sink, sink.spansNamed('GET')[0])).toEqual(['GET', 'tool', 'invoke_agent helper', 'request']);
+    expect([sink.total('orders'), sink.total('ratewatch.calls')]).toEqual([2, 1]);
+  });
+
+  test.each(['1.99.0', '2.0.0'])('says that it cannot serve an API at %s, and still records calls', async (version) => {
+    const { sink, run } = await setUp();
+    const cwd = scratchFolder();
+    mkdirSync(join(cwd, APP_API), { recursive: true });
+    writeFileSync(join(cwd, APP_API, 'package.json'), JSON.stringify({ version }));
+    const { stderr } = await run('await ask();', { preload, cwd });
+    expect(stderr).toContain(`${version} is too new`);
+    expect(names(sink)).toEqual(['POST', CALL]);
   });
 
   test("nests requests under a framework's agents, whose functions it does not wrap", async () => {

@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { MODULE_PATCHES } from '../../hooks/module-patches.js';
 import type { Check } from './check.js';
-import { type Installed, installed } from './installed.js';
+import { type Installed, installed } from '../../platform/installed.js';
 import type { Fit } from './try-hooks.js';
 
 const TRY_HOOKS = new URL('try-hooks.js', import.meta.url);

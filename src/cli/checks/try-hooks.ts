@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { MODULE_PATCHES } from '../../hooks/module-patches.js';
 import { hookModules } from '../../hooks/modules/install.js';
 import type { ModulePatch } from '../../hooks/modules/module-patch.js';
-import { type Installed, installed } from './installed.js';
+import { type Installed, installed } from '../../platform/installed.js';
 
 export type Fit = 'fits' | 'misfit' | 'unloadable';
 

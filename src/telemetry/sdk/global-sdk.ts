@@ -11,6 +11,7 @@ import { SCOPE_NAME, SCOPE_VERSION } from '../identity.js';
 import { TracerSpanWriter } from '../mapping/tracer-spans.js';
 import { WorkerLink } from '../worker-link.js';
 import { forwardingProcessor, forwardingReader } from './forwarding.js';
+import { serveNewerApi } from './newer-api.js';
 import { ScopeContextManager } from './scope-context.js';
 
 /** Starts a global NodeSDK, and gives the output that writes our spans through it. */
@@ -38,6 +39,7 @@ export function startGlobalSdk(runtime: Runtime, isModelUrl: (url: string) => bo
       }),
     ],
   }).start();
+  serveNewerApi();
 
   // A tracer taken before the start would stay idle if the SDK had another copy of the API than we do.
   const unsampled = new BasicTracerProvider({ sampler: new AlwaysOnSampler(), spanProcessors });
