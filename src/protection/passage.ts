@@ -33,7 +33,7 @@ export interface Traveller {
   succeeded(): void;
 }
 
-/** A stream that nobody reads for this long gives up its slot, since it may never be collected. */
+/** A body that nobody reads for this long gives up what it holds, since its reader may be waiting for other calls. */
 const NEGLECT_MS = 30_000;
 
 /** The stream was cut, by its provider or the network and not by its reader, or a limit ended it. */
@@ -92,10 +92,14 @@ export class AdmittedPassage implements Passage {
     // The response has named the account, whose pool is where this request belongs.
     if (pool !== left) this.#lease &&= pool.budget.adopt(this.#charge, this.#call.original.credential);
     if (status < 400) {
-      this.#lease?.answered(readLimits(this.request.route, headers, now()));
+      const limits = readLimits(this.request.route, headers, now());
+      const { stream } = this.request.facts;
+      this.#lease?.answered(limits);
       // The model has finished with an answer that is not streamed, whether or not the app ever reads it.
-      if (!this.request.facts.stream) this.#lease?.vacate();
-      else if (pool.limitsConcurrency) this.#watchForNeglect(0);
+      if (!stream) this.#lease?.vacate();
+      // Output stays reserved until the body has told it, so a neglected one is settled at the estimate.
+      if (limits?.some(({ kind }) => kind === 'output_tokens')) this.#watchForNeglect(0, 'release');
+      else if (stream && pool.limitsConcurrency) this.#watchForNeglect(0, 'vacate');
     }
     if (pool === left) return;
     moveWaiters(left);
@@ -141,11 +145,11 @@ export class AdmittedPassage implements Passage {
     return this.#streamError;
   }
 
-  #watchForNeglect(chunks: number): void {
+  #watchForNeglect(chunks: number, then: 'release' | 'vacate'): void {
     const check = () => {
       const { attempt } = this;
-      if (attempt && (attempt.chunks > chunks || attempt.body?.waiting())) this.#watchForNeglect(attempt.chunks);
-      else this.#lease?.vacate();
+      if (attempt && (attempt.chunks > chunks || attempt.body?.waiting())) this.#watchForNeglect(attempt.chunks, then);
+      else this.#lease?.[then]();
     };
     this.#stopWatchdog = systemClock.after(NEGLECT_MS, check, true);
   }

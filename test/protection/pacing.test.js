@@ -176,6 +176,24 @@ test('a slot comes back after a break, an unread body or a refused connection', 
   expect(run.result).toEqual([200, 'connection_error']);
 });
 
+test('answers that are read only once all have come do not hold the output quota for ever', async () => {
+  const simulator = await simulatorForTest({ windowMs: 500, limits: { otpm: 4000, refill: 'fixed' } });
+  const hurry = `import timers from 'node:timers';
+    const { setTimeout } = timers;
+    timers.setTimeout = (task, ms) => setTimeout(task, ms === 30000 ? 50 : ms);`;
+  const run = await runProtected(
+    simulator,
+    { protection: { maxWaitMs: 15_000 } },
+    `
+    const { sdk } = await open('anthropic');
+    const send = (stream) => sdk.messages.create({ model: 'c' + stream, max_tokens: 500, stream, messages: [] });
+    const responses = await times(40, (index) => send(index % 2 === 0).asResponse());
+    return Promise.all(responses.map(async (response) => (await response.text()).includes('end_turn')));`,
+    { env: { NODE_OPTIONS: `--import="data:text/javascript,${encodeURIComponent(hurry)}"` } },
+  );
+  expect(run.result).toEqual(Array(40).fill(true));
+});
+
 test('budget.acquire() shares the limits in the settings, and does nothing without protection', async () => {
   const simulator = await simulatorForTest();
   const body = `
