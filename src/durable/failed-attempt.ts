@@ -3,7 +3,7 @@ import { StoreError } from '../store/errors.js';
 import type { FailedAttempt } from '../store/store.js';
 import type { Flaw } from '../tracking/evidence.js';
 import { isTransient } from '../tracking/flaw-behind.js';
-import { errorTypeOf } from '../tracking/thrown.js';
+import { causesOf, errorTypeOf } from '../tracking/thrown.js';
 
 export const REASONS = [...FAILURE_CLASSES, 'truncated', 'crashed'] as const;
 
@@ -35,7 +35,7 @@ interface Facts {
 export function toFailedAttempt({ error, flaw, stage, attempts, retryDelayMs, time }: Facts): FailedAttempt {
   const { status, code, limit, retryAfterMs } = flaw?.failure ?? {};
   const reason = REASONS.find((known) => known === flaw?.reason) ?? 'error';
-  const message = flaw ? undefined : messageOf(error)?.slice(0, MAX_MESSAGE_LENGTH);
+  const message = flaw || isFromSdk(error) ? undefined : messageOf(error)?.slice(0, MAX_MESSAGE_LENGTH);
   const name = error instanceof Error ? errorTypeOf(error) : undefined;
   const stored: RunError = { reason, name, status, code, limit, message };
 
@@ -48,6 +48,11 @@ export function toFailedAttempt({ error, flaw, stage, attempts, retryDelayMs, ti
     retryAt: Math.ceil(time + delayMs),
     transient: flaw ? isTransient(flaw) : error instanceof StoreError,
   };
+}
+
+/** An error in a stream has no status, so without the preload only what its SDK attached gives it away. */
+function isFromSdk(error: unknown): boolean {
+  return causesOf(error).some((link) => 'headers' in link || '$fault' in link);
 }
 
 export function messageOf(error: unknown): string | undefined {

@@ -138,11 +138,26 @@ test.each([
   [{ AWS_LAMBDA_FUNCTION_NAME: 'f' }, /^On AWS Lambda.*\nanswered\n$/],
   [{ AWS_LAMBDA_FUNCTION_NAME: 'f', RATEWATCH_STORE: 'named.db' }, /^ran\nanswered\n$/],
   [{ RATEWATCH_STORE: 'app.mjs/store.db' }, /^Cannot use the store.*\nanswered\n$/],
+  ...['localhost:6379', 'user:secret@cache:6379/2', 'redis:/cache'].map((store) => [
+    { RATEWATCH_STORE: store },
+    /^RATEWATCH_STORE must be.*\nanswered\n$/,
+  ]),
 ])('with %o, durable runs only on a store that lasts, and cached always answers', async (env, expected) => {
   expect(await runApp({ source: BOTH, env, preload: null })).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(expected),
   });
+});
+
+test("without the preload, a provider's message in a stream is not stored either", async () => {
+  const simulator = await simulatorForTest({ reply: { in200: true, echo: true } });
+  const names = ['openai', 'anthropic', 'groq', 'bedrock'];
+  const source = `${prelude(simulator)}
+    const job = durable('job', async (name) => (await client(name)).ask({ stream: true }));
+    for (const name of ${JSON.stringify(names)}) await job(name).catch(() => {});
+    out.messages = (await dlq.list()).map(({ error }) => error.message ?? null);`;
+  const app = await runApp({ source, preload: null });
+  expect(JSON.parse(app.stdout).messages).toEqual(names.map(() => null));
 });
 
 test('importing and defining load no store and make no file', async () => {
