@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { BATCH_SIZE } from '../demo/cast.js';
 import { BATCH_LIMIT, startBatchProvider, startBriefingProviders } from '../demo/providers.js';
 import type { Simulator } from '../entries/testing.js';
+import { yarnLoaders } from '../platform/plug-n-play.js';
 import { analyse } from '../report/analyse.js';
 import { count, duration } from '../report/format.js';
 import { Screen } from '../report/views/screen.js';
@@ -22,8 +23,12 @@ async function runApp(
   const simulator = await start();
   const args = [fileURLToPath(app), job, simulator.urls.openai, simulator.urls.anthropic];
   const settings = { RATEWATCH_QUIET: '1', RATEWATCH_PROTECT: protect ? '1' : '0' };
+  const NODE_OPTIONS = `${yarnLoaders()} ${env.NODE_OPTIONS}`;
   try {
-    return await promisify(execFile)(process.execPath, args, { cwd: folder, env: { ...env, ...settings } });
+    return await promisify(execFile)(process.execPath, args, {
+      cwd: folder,
+      env: { ...env, ...settings, NODE_OPTIONS },
+    });
   } finally {
     await simulator.close();
   }

@@ -1,5 +1,6 @@
 import type { Worker } from 'node:worker_threads';
 import { now } from '../platform/clock.js';
+import { yarnLoaders } from '../platform/plug-n-play.js';
 import { ownFile } from '../platform/require.js';
 import {
   CANNOT_LOAD,
@@ -44,7 +45,7 @@ export class WorkerHandle {
       workerData: { ...setup, shared } satisfies WorkerSetup,
       // The app's preloads and loaders must not run there, nor its stdout and stderr gain a pipe.
       execArgv: [],
-      env: { ...process.env, NODE_OPTIONS: '' },
+      env: { ...process.env, NODE_OPTIONS: yarnLoaders('--require') },
       stdout: true,
       stderr: true,
       resourceLimits: RESOURCE_LIMITS,

@@ -1,7 +1,8 @@
 import { fork } from 'node:child_process';
 import { MODULE_PATCHES } from '../../hooks/module-patches.js';
-import type { Check } from './check.js';
 import { type Installed, installed } from '../../platform/installed.js';
+import { yarnLoaders } from '../../platform/plug-n-play.js';
+import type { Check } from './check.js';
 import type { Fit } from './try-hooks.js';
 
 const TRY_HOOKS = new URL('try-hooks.js', import.meta.url);
@@ -9,7 +10,7 @@ const LOAD_TIMEOUT_MS = 60_000;
 
 /** In a process of its own, since loading a package runs its code. */
 function tryHooks(name: string): Promise<Fit> {
-  const options = { stdio: 'ignore', env: {}, timeout: LOAD_TIMEOUT_MS } as const;
+  const options = { stdio: 'ignore', env: { NODE_OPTIONS: yarnLoaders() }, timeout: LOAD_TIMEOUT_MS } as const;
   return new Promise((resolve) => {
     const child = fork(TRY_HOOKS, [name], { ...options, execArgv: [] });
     child.once('message', (fit) => resolve(fit as Fit));
