@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { readRequest } from '../../dist/providers/requests.js';
 import { readResponse } from '../../dist/providers/responses.js';
 import { recognise } from '../../dist/providers/routes.js';
+import { answerTo, CHAT_REQUEST } from './exchange.js';
 
 const fixed = (path) => () => path;
 const TARGETS = [
@@ -74,4 +75,15 @@ test.each(TARGETS.map(([provider, path]) => [provider, path(false), path]))('%s 
       expect.soft(answer.failure?.inBody, JSON.stringify({ reply, stream, answer })).toBe(true);
     }
   }
+});
+
+test("OpenAI's spent credit is known by its words alone, as behind a gateway that drops the code", async () => {
+  const simulator = await simulatorForTest();
+  simulator.setReply({ quota: 'spend' });
+  const response = await fetch(`${simulator.urls.openai}/chat/completions`, {
+    method: 'POST',
+    body: JSON.stringify(CHAT_REQUEST),
+  });
+  const { message } = (await response.json()).error;
+  expect(answerTo({ status: 429, body: { error: { message } } }).outcome).toBe('quota_exhausted');
 });

@@ -34,7 +34,7 @@ function explain(problem: Problem, request: SimulatedRequest): ProviderError {
         status: 429,
         type: 'insufficient_quota',
         code: 'insufficient_quota',
-        message: 'You exceeded your current quota. Check your plan and billing details.',
+        message: 'You exceeded your current quota. Check your plan and billing details at https://platform.openai.com.',
       };
     case 'overload':
       return { status: 503, type: 'server_error', code: 'server_is_overloaded', message: 'The server is overloaded.' };
