@@ -1,4 +1,4 @@
-import type { EstimatedUsage } from '../events/events.js';
+import type { EstimatedUsage, Usage } from '../events/events.js';
 import type { Outcome } from '../events/outcomes.js';
 import { AnswerBody } from './bodies/answer-body.js';
 import type { Body, Ending } from './bodies/body.js';
@@ -15,6 +15,11 @@ import type { Answer, HeaderSource, RequestFacts, ResponseReader, Route } from '
 const MAX_ERROR_BYTES = 65_536;
 const ACCEPTED = 202;
 const NOT_THE_FORMAT = { code: 'invalid_response' };
+
+/** No prompt that reached a model has 0 tokens. Gateways write zeros where they have no count. */
+function withoutPlaceholders({ output, reasoning }: Usage): Usage | undefined {
+  return output ? { output, ...(reasoning !== undefined && { reasoning }) } : undefined;
+}
 
 class ErrorReader implements ResponseReader {
   readonly streaming = false;
@@ -74,6 +79,8 @@ class SuccessReader implements ResponseReader {
     const reading = this.#reading;
     const ending = this.#body.end(whole);
     if (!this.streaming) formatOf(this.#route).readHeaders?.(this.#exchange.headers, reading);
+    if (reading.usage?.input === 0 && reading.verdict !== 'filtered')
+      reading.usage = withoutPlaceholders(reading.usage);
     const answer = this.#judge(ending);
     if (this.#exchange.limits) answer.limits ??= this.#exchange.limits;
     if (reading.usage) answer.usage = reading.usage;
@@ -100,8 +107,16 @@ class SuccessReader implements ResponseReader {
     if (ending === 'short') return 'truncated';
     if (queued) return 'queued';
     if (verdict === 'output_limit' || verdict === 'filtered') return verdict;
+    if (this.#wasCutSilently()) return 'output_limit';
     const mayBeSilent = verdict === 'silent' || this.#exchange.request.maxTokens === 0 || !generates(this.#route);
     return hasOutput || mayBeSilent ? 'ok' : 'empty';
+  }
+
+  /** llama.cpp and Ollama call a response `completed` even when the limit cut it. OpenAI itself is taken at its word. */
+  #wasCutSilently(): boolean {
+    const { request, headers } = this.#exchange;
+    if (!request.maxTokens || this.#reading.usage?.output !== request.maxTokens) return false;
+    return this.#route.format === 'openai.responses' && !this.#route.knownHost && !headers.get('openai-organization');
   }
 
   #estimate(answer: Answer): EstimatedUsage | undefined {

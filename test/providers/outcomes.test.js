@@ -5,10 +5,13 @@ import {
   BEDROCK,
   chatBody,
   converseBody,
+  data,
   GEMINI,
   geminiBody,
   plainExchange,
   responsesBody,
+  SSE,
+  streamExchange,
   VERTEX,
 } from './samples.js';
 
@@ -104,6 +107,48 @@ test('missing or senseless counts are estimated, and never reported as zero', ()
   const answer = answerTo({ body });
   expect(answer.usage).toBeUndefined();
   expect(answer.estimated).toEqual({ input: 5, output: 50 });
+});
+
+test('counts of 0 that a gateway fills in are unknown', () => {
+  const usage = { prompt_tokens: 0, completion_tokens: 0 };
+  const whole = answerTo({ body: { ...chatBody({ content: 'word' }), usage } });
+  expect([whole.usage, whole.estimated]).toEqual([undefined, { input: 5, output: 1 }]);
+
+  const partly = answerTo({ body: { ...chatBody({ content: 'word' }), usage: { ...usage, completion_tokens: 2 } } });
+  expect([partly.usage, partly.estimated]).toEqual([{ output: 2 }, { input: 5 }]);
+
+  const start = { type: 'message_start', message: { usage: { input_tokens: 0, cache_read_input_tokens: 0 } } };
+  const cut = answerTo(streamExchange('Anthropic', [data(start)]));
+  expect(cut.usage).toBeUndefined();
+  expect(cut.estimated.input).toBeGreaterThan(0);
+});
+
+test('a prompt that a guardrail stopped did cost nothing', () => {
+  const body = {
+    ...converseBody([{ text: 'No' }], 'guardrail_intervened'),
+    usage: { inputTokens: 0, outputTokens: 0 },
+  };
+  expect(answerTo(plainExchange('Bedrock Converse', body)).usage).toEqual({ input: 0, output: 0 });
+});
+
+test.each([
+  ['http://localhost:8080', 16, {}, 'output_limit'],
+  ['http://localhost:8080', 15, {}, 'ok'],
+  ['http://localhost:8080', 17, {}, 'ok'],
+  ['http://localhost:8080', 16, { 'openai-organization': 'acme' }, 'ok'],
+  ['https://api.openai.com', 16, {}, 'ok'],
+])('a completed response from %s with %i of 16 tokens and %j is %s', (origin, output_tokens, headers, outcome) => {
+  const message = { type: 'message', content: [{ type: 'output_text', text: 'Once upon' }] };
+  const response = responsesBody([message], { usage: { input_tokens: 9, output_tokens } });
+  const exchange = {
+    url: `${origin}/v1/responses`,
+    request: { model: 'm', input: '', max_output_tokens: 16 },
+    headers,
+  };
+  expect(answerTo({ ...exchange, body: response }).outcome).toBe(outcome);
+  expect(answerTo({ ...exchange, type: SSE, body: data({ type: 'response.completed', response }) }).outcome).toBe(
+    outcome,
+  );
 });
 
 const vectorAnswers = [
