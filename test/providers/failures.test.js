@@ -15,6 +15,12 @@ const google = (message, ...quotaIds) => ({
 });
 const BILLING = 'You exceeded your current quota, please check your plan and billing details.';
 const aws = (type) => ({ 'x-amzn-errortype': `${type}:http://internal.amazon.com/coral/` });
+const keyLimit = (type, limit, remaining) =>
+  error(
+    `Rate limit exceeded for team: daily-news. Limit type: ${type}. Current limit: ${limit}, Remaining: ${remaining}. Limit resets at: 2026-01-01 00:01:00 UTC`,
+    '429',
+  );
+const deploymentLimit = error('Model rate limit exceeded. RPM limit=2, current usage=3', '429');
 
 /** Status, body, the class with its limit, and headers. */
 const CASES = {
@@ -104,6 +110,19 @@ const CASES = {
     [429, error('RateLimitError: on tokens per min (TPM)', '429', 'throttling_error'), 'rate_limited tokens'],
     [429, error(`OpenAIException - ${BILLING} See https://platform.openai.com/docs`, '429'), 'quota_exhausted spend'],
     [429, error('No deployments available for selected model, Try again in 5 seconds.', '429'), 'overloaded'],
+    [429, error("No deployments available. Deployments={'a': {'current_tpm': 9, 'tpm_limit': 9}}"), 'rate_limited'],
+    [429, keyLimit('requests', 10, 0), 'rate_limited requests'],
+    [429, keyLimit('tokens', 200, 80), 'rate_limited tokens'],
+    [429, keyLimit('tokens', 20, 20), 'too_large tokens'],
+    [429, keyLimit('requests', 0, 0), 'quota_exhausted requests'],
+    [429, keyLimit('max_parallel_requests', 2, 0), 'rate_limited concurrency'],
+    [429, deploymentLimit, 'rate_limited requests'],
+    [429, error('Raise max_parallel_requests (or the rpm/tpm it is derived from)'), 'rate_limited concurrency'],
+    [500, error("This would exceed your organization's rate limit of 9 tokens per minute"), 'rate_limited tokens'],
+    [500, error('The rate limit store is down'), 'error'],
+    [500, error('input (900 tokens) is too large to process', 500, 'server_error'), 'too_large context'],
+    [400, error('', 400, 'exceed_context_size_error'), 'too_large context'],
+    [500, error('Context size has been exceeded.', 500, 'server_error'), 'overloaded'],
     [422, error('', '422', 'budget_exceeded'), 'quota_exhausted spend'],
     [402, '', 'quota_exhausted spend'],
     [503, { error: 'server busy' }, 'overloaded'],
@@ -134,6 +153,10 @@ test.each([
   [{ 'x-amz-retry-after': '250' }, '', 250],
   [{ 'x-ratelimit-reset': String(NOW + 7000) }, '', 7000],
   [{ 'x-ratelimit-reset': String(NOW / 1000 + 7) }, '', 7000],
+  [{ 'llm_provider-retry-after': '60' }, '', 60_000],
+  [{ 'retry-after': '5', 'llm_provider-retry-after': '60' }, '', 5000],
+  [{}, keyLimit('requests', 10, 0), 60_000],
+  [{ date: new Date(NOW + 20_000).toUTCString() }, keyLimit('requests', 10, 0), 40_000],
   [{ 'retry-after': '-1' }, '', undefined],
   [{ 'retry-after': 'soon' }, '', undefined],
   [{}, google(''), 22_000],
@@ -151,6 +174,12 @@ test('an error that names its limit gives a reading', () => {
     { kind: 'tokens', windowMs: 86_400_000, limit: 300, remaining: 10 },
   ]);
   expect(limits(google('', 'RequestsPerMinute'))).toEqual([{ kind: 'requests', windowMs: 60_000, limit: 1000 }]);
+  expect(limits(keyLimit('tokens', 200, 80))).toEqual([
+    { kind: 'tokens', windowMs: 60_000, limit: 200, remaining: 80 },
+  ]);
+  expect(limits(keyLimit('max_parallel_requests', 2, 0))).toBeUndefined();
+  // The model may have other deployments, so this is not its limit.
+  expect(limits(deploymentLimit)).toBeUndefined();
 });
 
 test('an ordinary 429 for a prompt far past the whole limit is too large', () => {

@@ -56,6 +56,40 @@ test.each([
   expect(limitsOf(url, headers)).toMatchObject([reading]);
 });
 
+const scoped = (scope, kind, limit, remaining) => ({
+  [`x-ratelimit-${scope}-limit-${kind}`]: String(limit),
+  [`x-ratelimit-${scope}-remaining-${kind}`]: String(remaining),
+});
+
+test.each([GATEWAY, 'http://gateway.example/v1/messages'])(
+  "LiteLLM's lowest limit of each kind counts at %s",
+  (url) => {
+    const headers = {
+      'x-litellm-version': '1',
+      ...gauge('requests', 500, 499),
+      ...gauge('tokens', 900, 800),
+      ...scoped('api_key', 'requests', 50, 49),
+      ...scoped('api_key', 'tokens', 9000, 8900),
+      ...scoped('team', 'requests', 20, 3),
+    };
+    expect(limitsOf(url, headers)).toEqual([
+      { kind: 'tokens', windowMs: MINUTE, limit: 900, remaining: 800 },
+      { kind: 'requests', windowMs: MINUTE, limit: 20, remaining: 3 },
+    ]);
+    expect(limitsOf(url, { 'x-litellm-version': '1' })).toBeUndefined();
+  },
+);
+
+test("a stream from LiteLLM does not pass off the model's limit for its key's lower one", () => {
+  const headers = { 'x-litellm-version': '1', ...gauge('requests', 500, 499) };
+  expect(limitsOf(GATEWAY, { ...headers, 'x-litellm-key-rpm-limit': '50' })).toBeUndefined();
+  expect(limitsOf(GATEWAY, { ...headers, 'x-litellm-key-rpm-limit': '900' })).toMatchObject([{ limit: 500 }]);
+});
+
+test('an overdrawn limit has nothing left', () => {
+  expect(limitsOf(GATEWAY, gauge('tokens', 200, -40))).toMatchObject([{ limit: 200, remaining: 0 }]);
+});
+
 test('what is missing or senseless is unknown', () => {
   expect(limitsOf(AZURE, gauge('tokens', -1, -1, 0))).toBeUndefined();
   expect(limitsOf(AZURE, gauge('tokens', 'lots', '1e999', 'soon'))).toBeUndefined();

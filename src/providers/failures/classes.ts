@@ -26,12 +26,16 @@ const QUOTA_WORDS = /out of (?:\w+ ){1,2}quota|quota (?:is |has been |was )?exce
 const CONTEXT_CODE =
   /context_(?:length|window)|ContextWindow|string_above_max_length|exceed_context|tokens_limit_reached/i;
 const CONTEXT_WORDS =
-  /(?:maximum |exceed.{0,60})context[ _](?:length|window|size|limit)|context[ _](?:length|window|size|limit).{0,30}(?:exceed|only)|ContextWindow|(?:prompt|input) is too long|too many (?:input )?tokens|input token count.{0,40}exceeds|too large for model|maximum prompt length|maximum model length|reduce the length of the (?:messages|prompt)|tokens per request|payload size exceeds/i;
+  /(?:maximum |exceed.{0,60})context[ _](?:length|window|size|limit)|context[ _](?:length|window|size|limit).{0,30}(?:exceed|only)|ContextWindow|(?:prompt|input) is too long|too many (?:input )?tokens|input token count.{0,40}exceeds|too large for model|tokens\) is too large to process|maximum prompt length|maximum model length|reduce the length of the (?:messages|prompt)|tokens per request|payload size exceeds/i;
+/** llama.cpp's words when requests that each fit have together filled the context that they share. */
+const SHARED_CONTEXT_WORDS = /Context size has been exceeded/;
 const LIMIT_CODE = /rate_?limit|throttl|too_?many_?requests|resource_exhausted|slow_down|ramp_limit|quota_?exceeded/i;
 const LIMIT_WORDS = /rate.?limit|too many requests/i;
+/** Plain enough to outweigh the 500 that a gateway has put on its upstream's error. */
+const LIMIT_HIT_WORDS = /exceed.{0,40}rate limit|rate limit (?:reached|exceeded)/i;
 const OVERLOAD_CODE = /overload|capacity|ModelNotReady|unavailable|insufficient_system_resource|\b3505\b/i;
 const OVERLOAD_WORDS =
-  /overloaded|high demand|high traffic|capacity exceeded|\b(?:over|at|no)[ _]capacity|no deployments available|server (?:is )?busy|^resource exhausted(?!.*(?:quota|provisioned))/i;
+  /overloaded|high demand|high traffic|capacity exceeded|\b(?:over|at|no)[ _]capacity|no deployments available(?!.*current_[rt]pm)|server (?:is )?busy|^resource exhausted(?!.*(?:quota|provisioned))/i;
 const CONCURRENCY_WORDS = /concurren|too many connections|parallel.requests/i;
 const TIMEOUT_CODE = /timeout|deadline_exceeded/i;
 
@@ -52,7 +56,9 @@ function limitClass({ codes, message, named, waitMs }: Evidence): Classified {
 }
 
 export function isLimitError({ status, codes, message }: Omit<Evidence, 'named' | 'waitMs'>): boolean {
-  return status === 429 || LIMIT_CODE.test(codes) || (status === undefined && !codes && LIMIT_WORDS.test(message));
+  if (status === 429 || LIMIT_CODE.test(codes)) return true;
+  if (status === undefined && !codes) return LIMIT_WORDS.test(message);
+  return (status === undefined || status === 500) && LIMIT_HIT_WORDS.test(message);
 }
 
 export function classOf(evidence: Evidence): Classified {
@@ -62,6 +68,7 @@ export function classOf(evidence: Evidence): Classified {
     const found = limitClass(evidence);
     return status === 413 ? { class: 'too_large', limit: found.limit } : found;
   }
+  if (SHARED_CONTEXT_WORDS.test(message)) return { class: 'overloaded' };
   if (CONTEXT_CODE.test(codes)) return { class: 'too_large', limit: 'context' };
 
   // Groq's 498 is a lack of capacity and Cohere's a bad token, so that one goes by its code.

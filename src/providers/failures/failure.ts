@@ -7,7 +7,7 @@ import { classOf, isLimitError } from './classes.js';
 import { isSafeCode } from './codes.js';
 import { detailsOf } from './details.js';
 import { namedLimits, type NamedLimit } from './named-limits.js';
-import { waitInError, waitInHeaders } from './waits.js';
+import { serverNow, waitInError, waitInHeaders } from './waits.js';
 
 /** A response, apart from its body. */
 export interface Exchange {
@@ -62,7 +62,7 @@ export function failedAnswer(error: Json, exchange: Exchange): Answer {
   const limits = withNamed(exchange.limits ?? [], named);
 
   // The headers of a successful response were written before its error, and can hold a wait that means nothing.
-  let waitMs = (inBody ? undefined : waitInHeaders(headers, now)) ?? waitInError(details, now);
+  let waitMs = (inBody ? undefined : waitInHeaders(headers, now)) ?? waitInError(details, serverNow(headers, now));
   if (signs.status === 429 && !inBody) waitMs ??= timeUntil(headers.get('x-ratelimit-reset'), now);
 
   const hit: NamedLimit = { ...named[0] };

@@ -28,6 +28,10 @@ const KINDS: [RegExp, LimitKind][] = [
 const LIMIT = /\blimit(?::| of|ed to)? (\d[\d,]*)/i;
 const USED = /\bUsed:? (\d[\d,]*)/;
 const REQUESTED = /\bRequested:? ~?(\d[\d,]*)/;
+/** LiteLLM's limit for a key, user or team. The name before it is the customer's own, and may hold any word. */
+const LITELLM = /Limit type: (requests|tokens)\. Current limit: (\d{1,15}), Remaining: (\d{1,15})/;
+/** Its limit on requests at once has no window, though the advice speaks of rpm and tpm. */
+const LITELLM_PARALLEL = /max_parallel_requests/;
 
 function firstMatch<T>(table: [RegExp, T][], text: string): T | undefined {
   return table.find(([pattern]) => pattern.test(text))?.[1];
@@ -47,6 +51,16 @@ function violation(value: unknown): NamedLimit {
   };
 }
 
+function liteLlmLimit(message: string): NamedLimit | undefined {
+  const [, kind, size, remaining] = LITELLM.exec(message) ?? [];
+  if (!kind) return LITELLM_PARALLEL.test(message) ? {} : undefined;
+  const limit = Number(size);
+  const used = limit - Number(remaining);
+  // It reserves a request's tokens first, so one that it refuses with none used is larger than the limit.
+  const requested = kind === 'tokens' && used === 0 ? Infinity : undefined;
+  return { kind: kind as LimitKind, windowMs: MINUTE, limit, used, requested };
+}
+
 /** Google lists every quota that was passed, and others name one in prose. The longest window comes first. */
 export function namedLimits({ details, message }: ErrorDetails): NamedLimit[] {
   const violations = details
@@ -56,7 +70,7 @@ export function namedLimits({ details, message }: ErrorDetails): NamedLimit[] {
     .sort((a, b) => (b.windowMs ?? 0) - (a.windowMs ?? 0));
   if (violations.length > 0) return violations;
   return [
-    {
+    liteLlmLimit(message) ?? {
       kind: firstMatch(KINDS, message),
       windowMs: firstMatch(WINDOWS, message),
       limit: amount(LIMIT, message),

@@ -48,6 +48,20 @@ const CEREBRAS = Object.entries({ minute: MINUTE, hour: HOUR, day: DAY }).flatMa
   resetting('tokens', `-tokens-${period}`, windowMs),
 ]);
 const COHERE = [named('requests', '', MINUTE, 'x-trial-endpoint-call')];
+/** LiteLLM has limits of its own for each of these, besides the model's. */
+const LITELLM = `api_key user team team_member end_user organization agent agent_session tag tag_per_key
+  model_per_key model_per_team model_per_project model_per_organization`
+  .split(/\s+/)
+  .flatMap((scope) => [
+    named('requests', '-requests', MINUTE, `x-ratelimit-${scope}`),
+    named('tokens', '-tokens', MINUTE, `x-ratelimit-${scope}`),
+  ]);
+const LITELLM_KEY_LIMITS: Partial<Record<LimitKind, string>> = {
+  requests: 'x-litellm-key-rpm-limit',
+  tokens: 'x-litellm-key-tpm-limit',
+};
+/** Below 0, but not the `-1` that means unknown. */
+const OVERDRAWN = /^-(?!1$)\d+$/;
 
 const BY_PROVIDER: Record<string, Gauge[]> = {
   groq: GROQ,
@@ -64,7 +78,7 @@ const BY_PROVIDER: Record<string, Gauge[]> = {
 function readGauge(gauge: Gauge, headers: HeaderSource, now: number): LimitReading | undefined {
   const remainingText = headers.get(gauge.remaining);
   if (!remainingText) return undefined;
-  const remaining = numberIn(remainingText);
+  const remaining = numberIn(remainingText) ?? (OVERDRAWN.test(remainingText) ? 0 : undefined);
   const limit = numberIn(headers.get(gauge.limit)) || undefined;
   if (limit === undefined && remaining === undefined) return undefined;
 
@@ -95,23 +109,39 @@ function readGauges(gauges: Gauge[], headers: HeaderSource, now: number): LimitR
   return readings;
 }
 
-/** A project's own token limit, where it is the lower one, is what its calls will meet. */
-function withProjectLimit(readings: LimitReading[], headers: HeaderSource, now: number): LimitReading[] {
-  const project = readGauge(OPENAI_PROJECT, headers, now);
-  if (!project?.limit) return readings;
-  const tokens = readings.find((reading) => reading.kind === 'tokens');
-  if (tokens?.limit && tokens.limit <= project.limit) return readings;
-  return [...readings.filter((reading) => reading !== tokens), project];
+/** Of two limits of one kind, such as an account's and its project's, calls will meet the lower. */
+function withLower(readings: LimitReading[], other: LimitReading | undefined): LimitReading[] {
+  if (!other?.limit) return readings;
+  const rival = readings.find((reading) => reading.kind === other.kind);
+  if (rival?.limit && rival.limit <= other.limit) return readings;
+  return [...readings.filter((reading) => reading !== rival), other];
 }
 
-/** The limits that a response's headers report. On an unknown host, any family that fits the format is tried. */
-export function readLimits(route: Route, headers: HeaderSource, now: number): LimitReading[] | undefined {
+function withLiteLlm(readings: LimitReading[], headers: HeaderSource, now: number): LimitReading[] | undefined {
+  const lowest = LITELLM.reduce((all, gauge) => withLower(all, readGauge(gauge, headers, now)), readings);
+  // A stream gives only the size of its key's limit. A higher limit's reading would undo what a 429 has taught.
+  const binding = lowest.filter(({ kind, limit = 0 }) => {
+    const header = LITELLM_KEY_LIMITS[kind];
+    return !header || limit <= (numberIn(headers.get(header)) ?? Infinity);
+  });
+  return binding.length > 0 ? binding : undefined;
+}
+
+/** On an unknown host, any family that fits the format is tried. */
+function providerLimits(route: Route, headers: HeaderSource, now: number): LimitReading[] | undefined {
   const own = route.format === 'anthropic.messages' && readGauges(ANTHROPIC, headers, now);
   if (own) return own;
   const gauges = BY_PROVIDER[route.provider];
   if (gauges) return readGauges(gauges, headers, now);
   const readings = readGauges(OPENAI, headers, now);
-  if (readings) return route.provider === 'openai' ? withProjectLimit(readings, headers, now) : readings;
+  if (readings)
+    return route.provider === 'openai' ? withLower(readings, readGauge(OPENAI_PROJECT, headers, now)) : readings;
   const mayBeMistral = !route.knownHost && MISTRAL_USUAL.some((gauge) => headers.get(gauge.remaining));
   return mayBeMistral ? readGauges(MISTRAL, headers, now) : undefined;
+}
+
+/** The limits that a response's headers report. */
+export function readLimits(route: Route, headers: HeaderSource, now: number): LimitReading[] | undefined {
+  const readings = providerLimits(route, headers, now);
+  return !route.knownHost && headers.get('x-litellm-version') ? withLiteLlm(readings ?? [], headers, now) : readings;
 }
