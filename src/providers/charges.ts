@@ -1,5 +1,6 @@
 import type { Charge } from '../events/events.js';
 import { generates } from './formats/list.js';
+import { meteredByLiteLlm } from './limits/headers.js';
 import type { Answer, RequestFacts, Route } from './types.js';
 
 /** The counts of one attempt. Before it is sent, `output` and `cacheRead` are 0. */
@@ -60,6 +61,7 @@ const RULES: Record<string, Rule> = {
 };
 
 function ruleFor(route: Route): Rule {
+  if (meteredByLiteLlm.has(route)) return asUsed;
   if (route.format === 'anthropic.messages' && route.provider !== 'aws.bedrock') return anthropic;
   // Among the OpenAI formats, only Azure names the model in the path.
   if (route.provider === 'openai' && route.model) return azure;

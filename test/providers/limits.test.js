@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { chargeOf } from '../../dist/providers/charges.js';
+import { recognise } from '../../dist/providers/routes.js';
 import { answerTo, CHAT_URL, NOW } from './exchange.js';
 
 const MINUTE = 60_000;
@@ -85,6 +87,21 @@ test("a stream from LiteLLM does not pass off the model's limit for its key's lo
   expect(limitsOf(GATEWAY, { ...headers, 'x-litellm-key-rpm-limit': '50' })).toBeUndefined();
   expect(limitsOf(GATEWAY, { ...headers, 'x-litellm-key-rpm-limit': '900' })).toMatchObject([{ limit: 500 }]);
 });
+
+test.each([
+  ['plain', scoped('team', 'tokens', 900, 800), 140, 110],
+  ['stream', { 'x-litellm-key-tpm-limit': '900' }, 140, 110],
+  ['upstream', gauge('tokens', 900, 800), 100, 100],
+])(
+  'once LiteLLM has shown a token limit of its own, its way of charging applies: %s',
+  (host, headers, reserved, settled) => {
+    const url = `http://${host}.example/v1/chat/completions`;
+    const request = { model: 'm', maxTokens: 40, estimatedInputTokens: 100 };
+    limitsOf(url, { 'x-litellm-version': '1', ...headers });
+    expect(chargeOf(recognise(url), request, undefined).tokens).toBe(reserved);
+    expect(chargeOf(recognise(url), request, { usage: { input: 100, output: 10 } }).tokens).toBe(settled);
+  },
+);
 
 test('an overdrawn limit has nothing left', () => {
   expect(limitsOf(GATEWAY, gauge('tokens', 200, -40))).toMatchObject([{ limit: 200, remaining: 0 }]);

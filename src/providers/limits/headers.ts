@@ -117,13 +117,21 @@ function withLower(readings: LimitReading[], other: LimitReading | undefined): L
   return [...readings.filter((reading) => reading !== rival), other];
 }
 
-function withLiteLlm(readings: LimitReading[], headers: HeaderSource, now: number): LimitReading[] | undefined {
-  const lowest = LITELLM.reduce((all, gauge) => withLower(all, readGauge(gauge, headers, now)), readings);
+function keyLimit(kind: LimitKind, headers: HeaderSource): number | undefined {
+  const header = LITELLM_KEY_LIMITS[kind];
+  return header ? numberIn(headers.get(header)) : undefined;
+}
+
+/** The routes on which LiteLLM has shown a token limit of its own, which it charges in its own way. */
+export const meteredByLiteLlm = new WeakSet<Route>();
+
+function withLiteLlm(readings: LimitReading[], route: Route, headers: HeaderSource, now: number) {
+  const own = readGauges(LITELLM, headers, now) ?? [];
+  if (own.some(({ kind }) => kind === 'tokens') || keyLimit('tokens', headers)) meteredByLiteLlm.add(route);
   // A stream gives only the size of its key's limit. A higher limit's reading would undo what a 429 has taught.
-  const binding = lowest.filter(({ kind, limit = 0 }) => {
-    const header = LITELLM_KEY_LIMITS[kind];
-    return !header || limit <= (numberIn(headers.get(header)) ?? Infinity);
-  });
+  const binding = own
+    .reduce(withLower, readings)
+    .filter(({ kind, limit = 0 }) => limit <= (keyLimit(kind, headers) ?? Infinity));
   return binding.length > 0 ? binding : undefined;
 }
 
@@ -143,5 +151,7 @@ function providerLimits(route: Route, headers: HeaderSource, now: number): Limit
 /** The limits that a response's headers report. */
 export function readLimits(route: Route, headers: HeaderSource, now: number): LimitReading[] | undefined {
   const readings = providerLimits(route, headers, now);
-  return !route.knownHost && headers.get('x-litellm-version') ? withLiteLlm(readings ?? [], headers, now) : readings;
+  return !route.knownHost && headers.get('x-litellm-version')
+    ? withLiteLlm(readings ?? [], route, headers, now)
+    : readings;
 }
