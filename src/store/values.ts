@@ -13,6 +13,8 @@ const STORING: Operations = {
   // devalue would take a subclass of Array or Map for the built-in and drop its fields. As an object, it is refused.
   tagOf(value: object) {
     const tag = defaults.tagOf(value);
+    // Bedrock's SDK gives a body as a subclass of Uint8Array.
+    if (ArrayBuffer.isView(value)) return tag;
     // A fake clock's dates are of a subclass too, with no fields.
     const builtIn = tag === 'Date' ? Object.keys(value).length === 0 : tag.replace('Temporal.', '') === classOf(value);
     return builtIn ? tag : 'Object';

@@ -48,6 +48,10 @@ test('values of another realm, and the dates of a fake clock, are plain data', (
   expect(copy(new (class ClockDate extends Date {})(5))).toStrictEqual(new Date(5));
 });
 
+test('bytes of any class are stored as bytes', () => {
+  expect(copy(new (class Body extends Uint8Array {})([1, 2]))).toStrictEqual(new Uint8Array([1, 2]));
+});
+
 test('a fingerprint ignores the order of properties and nothing else', () => {
   const print = (value) => fingerprint(value, 'it');
   expect(print({ a: 1, b: { c: 2, d: 3 } })).toBe(print({ b: { d: 3, c: 2 }, a: 1 }));
