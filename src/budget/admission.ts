@@ -119,9 +119,15 @@ export function book(ledger: Ledger, id: string, asked: Charge, now: number): Ti
     const errors = ledger.ramp?.errors;
     ledger.ramp = { from: now, answers: 0, errors: errors?.lastAt === now ? errors : undefined };
   }
-  ledger.lastSentAt = now;
+  ledger.lastSentAt = Math.max(ledger.lastSentAt, now);
   const { epoch, spent } = ledger;
   return { epoch, turn: ++ledger.turn, sentAt: now, charge, spentAfter: { ...spent }, unansweredBefore };
+}
+
+/** Books a request that was sent some time ago. */
+export function bookLate(ledger: Ledger, id: string, charge: Charge, sentAt: number): Ticket {
+  const overtaken = ledger.lastSentAt > sentAt;
+  return { ...book(ledger, id, charge, sentAt), overtaken };
 }
 
 /** A guess at how long a request would wait behind `ahead`, the sum of the requests before it in line. */

@@ -66,6 +66,8 @@ export interface Ticket {
   charge: Charge;
   spentAfter: Charge;
   unansweredBefore: Charge;
+  /** It was booked after requests that were sent later, so `turn` and `spentAfter` do not give its place. */
+  overtaken?: boolean;
 }
 
 /** A limit may have been raised, or used up by others, since we last heard of it. */

@@ -1,6 +1,6 @@
 import type { Charge, LimitReading, Priority } from '../events/events.js';
 import type { Failure } from '../events/outcomes.js';
-import { book, expectedWait, obstacleTo, type Obstacle } from './admission.js';
+import { bookLate, expectedWait, obstacleTo, type Obstacle } from './admission.js';
 import type { Clock } from './clock.js';
 import { memoryKeeper, type Keeper } from './keeper.js';
 import { applyRules, holderOf, metersOf, type Ledger, type Limit, type PoolRules, type Ticket } from './ledger.js';
@@ -135,11 +135,13 @@ export class PoolBudget {
     };
   }
 
-  /** Books a request that has already been sent. */
-  adopt(charge: Charge, credential: Credential): Lease {
+  /** Books a request that was sent before it was known to belong here. */
+  adopt(charge: Charge, credential: Credential, sentAt: number): Lease {
     const { id } = this.#keeper;
     let ticket: Ticket;
-    this.#entries.push((ledger, now) => void (ticket = book(ledger, id, charge, now)));
+    this.#entries.push(
+      (ledger, now) => void (ticket = bookLate(ledger, id, charge, now - (this.#clock.now() - sentAt))),
+    );
     return this.#lease(() => ticket, 0, credential);
   }
 

@@ -23,6 +23,8 @@ function applyReadings(ledger: Ledger, ticket: Ticket, { limits = [], failure }:
     if (!limit || remaining === undefined || reading.configured) continue;
     const key = resetMs === undefined ? `${kind}/${windowMs}` : kind;
     if (key !== kind && ledger.learned[kind]?.meter.limit === limit) continue;
+    // Only a fixed window can place a reading by its time alone.
+    if (ticket.overtaken && (ledger.learned[key]?.meter.shape ?? 'fixed') !== 'fixed') continue;
     const sentSince = (ledger.spent[kind] ?? 0) - (ticket.spentAfter[kind] ?? 0);
     const stillToCome = kind === 'output_tokens' ? (ticket.charge[kind] ?? 0) : 0;
     const uncounted = sentSince + (ticket.unansweredBefore[kind] ?? 0) + stillToCome;

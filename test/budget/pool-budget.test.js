@@ -98,6 +98,22 @@ describe('learning', () => {
     expect(admitted(records)).toBeLessThanOrEqual(11);
   });
 
+  test.each([
+    ['refills', (remaining) => reading(40, remaining)],
+    ['comes back at once', (remaining) => ({ ...reading(40, remaining), resetMs: 30_500 })],
+    ['has no reset', (remaining) => ({ ...reading(40, remaining), resetMs: undefined })],
+  ])('the late answer to a request from before the pool was known adds no room to a limit that %s', (_, read) => {
+    const { clock, budget, askMany } = setUp({ probe: true });
+    const adopt = (sentAt) => budget.adopt({ requests: 1 }, undefined, sentAt);
+    clock.advanceTo(100);
+    adopt(50).answered([read(38)]);
+    askMany(30).forEach(({ lease }, index) => lease.answered([read(37 - index)]));
+    clock.advanceTo(200);
+    adopt(0).answered([read(39)]);
+    expect(admitted(askMany(30))).toBeGreaterThan(4);
+    expect(30 - budget.waiting).toBeLessThanOrEqual(8);
+  });
+
   test('a slow first answer does not hold the rest for ever, nor does a provider that tells no limits', () => {
     const { clock, askMany } = setUp({ probe: true });
     const records = askMany(60);
