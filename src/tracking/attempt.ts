@@ -30,6 +30,8 @@ export interface BodyHandle {
   waiting(): boolean;
   /** Whether the app has begun to read it. */
   touched(): boolean;
+  /** Whether the app has begun to read it by a means that shows us nothing. */
+  readUnseen?(): boolean;
   /** Whether nobody can read it any more. From the first time that this is asked, our hold on it is weak. */
   collected?(): boolean;
   /** Reads an error body that its library has thrown away. */

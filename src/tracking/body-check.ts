@@ -25,7 +25,7 @@ export function checkBody(call: Call, at: number, awakeMs: number, stallMs: numb
   if (attempt.done || !body || !reader) return;
   if (!attempt.vigil) attempt.loosenSignal();
   if (attempt.signal?.aborted) return attempt.stopped();
-  if (body.collected?.()) return endUnattended(attempt);
+  if (body.readUnseen?.() || body.collected?.()) return endUnattended(attempt);
 
   const progress = reader.progress();
   const events = body.inflate ? attempt.chunks : progress.events;
@@ -51,11 +51,11 @@ export function checkBody(call: Call, at: number, awakeMs: number, stallMs: numb
   listener.observation({ type: 'stall', at, call: call.info, pool: attempt.pool.label, silentMs, hasOutput });
 }
 
-/** Ends an attempt whose body the app will read no more of. */
+/** Ends an attempt whose body we will see no more of. */
 export function endUnattended(attempt: Attempt): void {
   const { client, route } = attempt;
   // Some libraries show nothing of a `break`, as Bedrock's does without our hook. A false alarm is the worse mistake.
   const hidesCancel = client ? client.owner.options.hidesCancel : route.format.startsWith('bedrock');
   if (attempt.released || attempt.signal?.aborted || hidesCancel) attempt.stopped(undefined, attempt.activeAt);
-  else attempt.end('abandoned', attempt.activeAt);
+  else attempt.end(attempt.body?.readUnseen?.() ? 'unread' : 'abandoned', attempt.activeAt);
 }

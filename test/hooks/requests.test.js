@@ -36,18 +36,31 @@ test("a request's getter runs only as often as the SDK runs it", async () => {
 test.for(['globalThis', 'undici'])('the fetch of %s is recorded once over HTTP/2', async (owner) => {
   const { app, simulator } = await run(`
     import { connect } from 'node:net';
-    import undici from 'undici';
+    // Each fetch takes only the agent of its own undici, and Node's shows itself only once it has been used.
+    await fetch('data:,').then((response) => response.text());
+    const NodeAgent = (globalThis[Symbol.for('undici.globalDispatcher.2')] ?? globalThis[Symbol.for('undici.globalDispatcher.1')]).constructor;
+    const undici = await import('undici');
+    const Agent = ${owner} === undici ? undici.Agent : NodeAgent;
     // Stands in for the word that TLS would give.
     const speakHttp2 = ({ hostname, port }, done) => {
       const socket = connect(port, hostname, () => done(null, Object.assign(socket, { alpnProtocol: 'h2' })));
     };
-    const dispatcher = new undici.Agent({ allowH2: true, connect: speakHttp2 });
+    const dispatcher = new Agent({ allowH2: true, connect: speakHttp2 });
     const body = JSON.stringify({ model: 'm', messages: [{ role: 'user', content: 'hello' }] });
     const ask = async () => (await ${owner}.fetch(urls.bedrock + '/v1/chat/completions', { method: 'POST', body, dispatcher })).json();
     await Promise.all([ask(), ask(), ask()]);
     await dispatcher.close();`);
   expect(simulator.requests.map(({ headers }) => headers[':method'])).toEqual(['POST', 'POST', 'POST']);
   expect(app.attempts.map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'ok']);
+});
+
+test('a stream that is read by a means that we cannot see is unread, and not abandoned', async () => {
+  const { app } = await run(`
+    import { text } from 'node:stream/consumers';
+    const { body } = await fetch(urls.openai + '/chat/completions', { method: 'POST', body: '{"model":"m","messages":[],"stream":true}' });
+    await text(structuredClone(body, { transfer: [body] }));
+    process.exit();`);
+  expect([app.calls.map(({ outcome }) => outcome), app.anomalies]).toEqual([['unread'], []]);
 });
 
 test('a call is recorded whatever type its key was given in', async () => {

@@ -69,6 +69,15 @@ export class FetchBody implements StreamObserver, BodyHandle {
     return this.#touched;
   }
 
+  readUnseen(): boolean {
+    const stream = this.#alive();
+    return !this.#touched && !!stream && process.getBuiltinModule('node:stream').Readable.isDisturbed(stream as never);
+  }
+
+  #alive(): Stream | undefined {
+    return this.#stream instanceof WeakRef ? this.#stream.deref() : this.#stream;
+  }
+
   collected(): boolean {
     if (!(this.#stream instanceof WeakRef)) this.#stream = new WeakRef(this.#stream);
     return this.#stream.deref() === undefined;
@@ -84,7 +93,7 @@ export class FetchBody implements StreamObserver, BodyHandle {
   }
 
   salvage(): void {
-    const stream = this.#stream instanceof WeakRef ? this.#stream.deref() : this.#stream;
+    const stream = this.#alive();
     if (stream && !stream.locked && this.interceptsCancel) void salvage(stream, undefined);
   }
 }

@@ -2,10 +2,11 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:http2';
-import { Readable } from 'node:stream';
+import { Duplex, Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { step } from 'ratewatch';
+import undici from 'undici';
 
 const urls = JSON.parse(process.argv[3]);
 const url = `${urls.openai}/chat/completions`;
@@ -93,7 +94,20 @@ const USES = {
     return buffer(right);
   }),
   'a new Response': fromBody((body) => new Response(body).text()),
-  'a Node stream': fromBody((body) => buffer(Readable.fromWeb(body))),
+  'a clone of a new Response': fromBody((body) => new Response(body).clone().text()),
+  'a clone of a clone': () => post().then((response) => all(response.clone().clone())),
+  "a clone of undici's": () => undici.fetch(url, init()).then((response) => all(response.clone())),
+  'a Node stream': fromBody((body) => buffer(Readable.fromWeb(body)).finally(() => console.log('locked', body.locked))),
+  'a Node stream that is refused': fromBody(async (body) => {
+    try {
+      Readable.fromWeb(body, { encoding: 'none' });
+    } catch (error) {
+      console.log(error.code);
+    }
+    return buffer(body);
+  }),
+  'a Node duplex': fromBody((readable) => buffer(Duplex.fromWeb({ readable, writable: new WritableStream() }))),
+  'a Node duplex from anything': fromBody((body) => buffer(Duplex.from(body))),
   'gzip over fetch': () => post('gzip').then(all),
   'http, in pieces': () =>
     overHttp((it) => it.write(json('fine').slice(0, 9), () => it.end(Buffer.from(json('fine').slice(9))))).then(words),

@@ -1,7 +1,9 @@
 // Sees the chunks of chosen web streams as the app reads them, by whatever means. `Response.json()` and its kin read
-// through `getReader`, and `Response.clone()` through `tee`, so the streams' own methods are all that we wrap.
+// through `getReader`, so the streams' own methods are nearly all that we wrap.
 import { patch, type Undo, undoAll } from '../../patch.js';
+import { patchAdapters } from './adapters.js';
 import { observeBranches } from './branches.js';
+import { patchClone } from './clones.js';
 import { Observed, type Stream, type StreamObserver, tell } from './observers.js';
 import { patchPipes } from './pipes.js';
 import { type Iterate, observedIterate, patchReaders } from './reads.js';
@@ -58,5 +60,8 @@ function patchStreams(): Undo {
         },
     ),
     patchPipes(prototype),
+    patchAdapters(),
+    // Node 20 can be started without it.
+    ...(typeof Response === 'function' ? [patchClone(Response.prototype)] : []),
   ]);
 }
