@@ -33,6 +33,8 @@ const SCENARIOS = {
 /** Mistral hands over a global `Request`, which neither library takes, and `ai` reads only web streams. */
 function fetchesFor(name) {
   if (!CLIENTS[name].takesFetch || name === 'mistral' || name === 'fetch') return [undefined];
+  // On Node 26, openai 4 hangs with this undici's fetch, watched or not.
+  if (name.startsWith('openai-v4') && Number.parseInt(process.versions.node) >= 26) return [undefined, 'node-fetch'];
   return name.startsWith('ai') ? [undefined, 'undici'] : [undefined, 'undici', 'node-fetch'];
 }
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { ROOT, runApp } from '../support/run-app.js';
+import { ROOT, runApp, startApp } from '../support/run-app.js';
 import { simulatorForTest } from '../support/simulator.js';
 
 const REPLIES = {
@@ -15,7 +15,7 @@ const REPLIES = {
 
 test('10,000 healthy mixed calls raise nothing', async () => {
   const simulator = await simulatorForTest({ reply: ({ prompt }) => REPLIES[prompt] ?? {} });
-  const app = await runApp({
+  const started = startApp({
     source: `
       import { agent, pipeline, step } from 'ratewatch';
       import { connect } from '#support/clients.js';
@@ -41,8 +41,13 @@ test('10,000 healthy mixed calls raise nothing', async () => {
       let next = 0;
       await Promise.all(Array.from({ length: 32 }, async () => {
         for (let n; (n = next++) < 9000; ) await pipeline('p', () => agent('a', () => uses[n % uses.length](clients[n % clients.length])));
-      }));`,
+      }));
+      console.log('done');`,
   });
+  // After an abort, Node 26's fetch holds the process until its peer closes the socket.
+  await started.printed('done');
+  await simulator.close();
+  const app = await started.finished;
   expect(app.code, app.stderr).toBe(0);
   expect(app.anomalies).toEqual([]);
   expect(app.calls).toHaveLength(10_000);
