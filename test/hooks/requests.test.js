@@ -54,6 +54,14 @@ test.for(['globalThis', 'undici'])('the fetch of %s is recorded once over HTTP/2
   expect(app.attempts.map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'ok']);
 });
 
+test('a clone is followed though the app has replaced Response', async () => {
+  const { app } = await run(`
+    globalThis.Response = class extends Response {};
+    const response = await fetch(urls.openai + '/chat/completions', { method: 'POST', body: '{"model":"m","messages":[]}' });
+    await response.clone().json();`);
+  expect(app.calls.map(({ outcome }) => outcome)).toEqual(['ok']);
+});
+
 test('a stream that is read by a means that we cannot see is unread, and not abandoned', async () => {
   const { app } = await run(`
     import { text } from 'node:stream/consumers';

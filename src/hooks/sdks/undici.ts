@@ -1,7 +1,6 @@
 import type { ModulePatch } from '../modules/module-patch.js';
 import { patch } from '../patch.js';
 import { type Fetch, watchedFetch } from '../transports/fetch.js';
-import { patchClone } from '../transports/web-streams/clones.js';
 
 /** The `fetch` that apps give their clients in order to use a proxy. */
 export const UNDICI_PATCH: ModulePatch = {
@@ -9,9 +8,8 @@ export const UNDICI_PATCH: ModulePatch = {
   file: /^undici\/index\.js$/,
   bindings: ['module'],
   apply(bindings) {
-    const { exports } = bindings.module as { exports: { fetch: Fetch; Response?: typeof Response } };
+    const { exports } = bindings.module as { exports: { fetch: Fetch } };
     if (typeof exports.fetch === 'function') patch(exports, 'fetch', (fetch) => watchedFetch(fetch, true));
-    if (exports.Response) patchClone(exports.Response.prototype);
     return true;
   },
 };

@@ -7,6 +7,7 @@ import { patch, type Undo, undoAll } from '../patch.js';
 import { BodyCollector } from './collector.js';
 import { FetchBody } from './fetch-body.js';
 import { headerSource } from '../../providers/headers.js';
+import { observeClones } from './web-streams/clones.js';
 import { observeStream, unpatchStreams } from './web-streams/patches.js';
 
 export type { Fetch };
@@ -100,4 +101,5 @@ export const responded = guarded('the fetch hook', (attempt: Attempt, response: 
   const body = new FetchBody(attempt, stream);
   attempt.body = body;
   observeStream(stream, body);
+  observeClones(response);
 });

@@ -3,7 +3,7 @@
 import { patch, type Undo, undoAll } from '../../patch.js';
 import { patchAdapters } from './adapters.js';
 import { observeBranches } from './branches.js';
-import { patchClone } from './clones.js';
+import { unpatchClones } from './clones.js';
 import { Observed, type Stream, type StreamObserver, tell } from './observers.js';
 import { patchPipes } from './pipes.js';
 import { type Iterate, observedIterate, patchReaders } from './reads.js';
@@ -61,7 +61,6 @@ function patchStreams(): Undo {
     ),
     patchPipes(prototype),
     patchAdapters(),
-    // Node 20 can be started without it.
-    ...(typeof Response === 'function' ? [patchClone(Response.prototype)] : []),
+    unpatchClones,
   ]);
 }
