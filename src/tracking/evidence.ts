@@ -28,10 +28,12 @@ export class Evidence {
   #noted: Flaw[] = [];
   #closed = false;
   readonly #standsAlone: boolean;
+  readonly #subject: string | undefined;
 
   /** `standsAlone`: this work is not affected by flaws around it, as one durable run inside another is not. */
-  constructor(standsAlone = false) {
+  constructor(standsAlone = false, subject?: string) {
     this.#standsAlone = standsAlone;
+    this.#subject = subject;
   }
 
   static current(): Evidence | undefined {
@@ -40,6 +42,11 @@ export class Evidence {
 
   run<T>(work: () => T): T {
     return storage.run(this, () => (this.#probe ? this.#probe.run(work) : work()));
+  }
+
+  /** Whether this is the work on `subject`, or a part of it. */
+  isWithin(subject: string): boolean {
+    return this.#subject === subject || !!this.#outer?.isWithin(subject);
   }
 
   note(flaw: Flaw): void {

@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { CacheEvent } from '../../events/events.js';
 import { activeRuntime } from '../../events/runtime.js';
 import { now } from '../../platform/clock.js';
@@ -22,20 +21,6 @@ interface Found {
   embedding?: Embedding;
 }
 
-/** The cached calls that the current code is part of, from the innermost. */
-interface Caller {
-  subject: string;
-  outer: Caller | undefined;
-}
-
-const callers = new AsyncLocalStorage<Caller>();
-
-function isWithin(subject: string): boolean {
-  let caller = callers.getStore();
-  while (caller && caller.subject !== subject) caller = caller.outer;
-  return caller !== undefined;
-}
-
 export class ResultCache<Args extends unknown[], Result> {
   readonly #name: string;
   readonly #work: (...args: Args) => Result;
@@ -53,12 +38,13 @@ export class ResultCache<Args extends unknown[], Result> {
   async call(args: Args): Promise<Awaited<Result>> {
     const partition = this.#partitionOf(args);
     const key = this.#keyOf(partition, args);
-    const subject = `${this.#name} ${key}`;
+    const subject = this.#subjectOf(key);
     Evidence.current()?.mend(subject);
 
     for (let other; (other = this.#underWay.get(key));) {
       // A function that tries again by calling itself would wait for its own result.
-      if (isWithin(subject)) return unwrap<Awaited<Result>>(await this.#answer(key, partition, args));
+      if (Evidence.current()?.isWithin(subject))
+        return unwrap<Awaited<Result>>(await this.#answer(key, partition, args));
       const shared = await other;
       // One caller's abort is not another's, and a stream cannot be read twice.
       if ('error' in shared && isAbort(shared.error)) continue;
@@ -74,6 +60,10 @@ export class ResultCache<Args extends unknown[], Result> {
     return unwrap<Awaited<Result>>(await answer);
   }
 
+  #subjectOf(key: string): string {
+    return `${this.#name} ${key}`;
+  }
+
   async #answer(key: string, partition: string | undefined, args: Args): Promise<Answer<Awaited<Result>>> {
     const { fresh, stale, embedding } = await this.#find(key, partition, args);
     if (fresh) {
@@ -83,11 +73,10 @@ export class ResultCache<Args extends unknown[], Result> {
 
     // If the caller has changed an argument during the lookup, the work answers another question, perhaps another tenant's.
     const asked = this.#keyOf(this.#partitionOf(args), args);
-    const evidence = new Evidence();
+    const evidence = new Evidence(false, this.#subjectOf(key));
     let value: Awaited<Result>;
     try {
-      const work = () => evidence.run(() => runAside(`${this.#name} ${asked}`, () => this.#work(...args)));
-      value = await callers.run({ subject: `${this.#name} ${key}`, outer: callers.getStore() }, work);
+      value = await evidence.run(() => runAside(this.#subjectOf(asked), () => this.#work(...args)));
     } catch (error) {
       const servesStale = isLimitFlaw(flawBehind(error)) && stale !== undefined;
       const flaws = evidence.close();
