@@ -46,7 +46,7 @@ test('10,000 healthy mixed calls raise nothing', async () => {
   });
   // After an abort, Node 26's fetch holds the process until its peer closes the socket.
   await started.printed('done');
-  await simulator.close();
+  if (Number.parseInt(process.versions.node) >= 26) await simulator.close();
   const app = await started.finished;
   expect(app.code, app.stderr).toBe(0);
   expect(app.anomalies).toEqual([]);
