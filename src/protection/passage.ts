@@ -57,7 +57,6 @@ export class AdmittedPassage implements Passage {
   onEnd: (() => void) | undefined;
   readonly #call: Traveller;
   readonly #charge: Charge;
-  readonly #admittedAt = now();
   #lease: Lease | undefined;
   #cut = false;
   #streamError: Error | undefined;
@@ -91,8 +90,7 @@ export class AdmittedPassage implements Passage {
     const [left, leftLease] = [this.pool, this.#lease];
     this.pool = pool;
     // The response has named the account, whose pool is where this request belongs.
-    if (pool !== left)
-      this.#lease &&= pool.budget.adopt(this.#charge, this.#call.original.credential, this.#admittedAt);
+    if (pool !== left) this.#lease &&= pool.budget.adopt(this.#charge, this.#call.original.credential, this.sentAt);
     if (status < 400) {
       const limits = readLimits(this.request.route, headers, now());
       const { stream } = this.request.facts;

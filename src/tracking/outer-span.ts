@@ -1,7 +1,6 @@
 import type { OuterSpan } from '../events/events.js';
+import { OTEL_REGISTRY } from '../platform/otel-registry.js';
 
-// Read through the API's own global, so that we neither load the API nor register anything with it.
-const API = Symbol.for('opentelemetry.js.api.1');
 const SPAN = Symbol.for('OpenTelemetry Context Key SPAN');
 const INVALID_SPAN_ID = '0000000000000000';
 
@@ -11,7 +10,9 @@ interface ApiGlobal {
 
 /** The active span of the app's own OpenTelemetry, if it has one. */
 export function outerSpan(): OuterSpan | undefined {
-  const span = (globalThis as { [API]?: ApiGlobal })[API]?.context?.active().getValue(SPAN)?.spanContext();
+  // Read through the API's own global, so that we neither load the API nor register anything with it.
+  const api = (globalThis as { [OTEL_REGISTRY]?: ApiGlobal })[OTEL_REGISTRY];
+  const span = api?.context?.active().getValue(SPAN)?.spanContext();
   if (!span || span.spanId === INVALID_SPAN_ID) return undefined;
   return { traceId: span.traceId, spanId: span.spanId, traceFlags: span.traceFlags };
 }
